@@ -1,0 +1,67 @@
+"""How work is cut up and run. No setting here changes a result beyond rounding."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .arrays import Array
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+# Values in a chunk's largest array: near the cache's size on a CPU, and on a GPU enough to
+# make a kernel's launch cheap beside its run.
+CPU_CHUNK = 2**19
+GPU_CHUNK = 2**26
+LONGEST_PARALLEL_SORT = 2**23
+
+
+def silent(share: float) -> None:
+    """Report no progress."""
+
+
+@dataclass(frozen=True)
+class Execution:
+    """With no `threads`, work runs in the caller's. `advance` hears of each share of it done."""
+
+    threads: int = 0
+    chunk: int = CPU_CHUNK
+    advance: Callable[[float], None] = silent
+
+    def inline(self) -> "Execution":
+        return replace(self, threads=0)
+
+    def for_sorting(self, column: Array) -> "Execution":
+        """A sort holds several copies of its column, so long ones take turns."""
+        turns = column.shape[0] > LONGEST_PARALLEL_SORT
+        return replace(self, threads=min(self.threads, 1 if turns else 2))
+
+    def portion(self, share: float) -> "Execution":
+        """For a step that is this share of the whole."""
+        return replace(self, advance=lambda done: self.advance(share * done))
+
+    def map(self, work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
+        """Results in the items' order, so that sums of them do not depend on the threads."""
+        if not self.threads:
+            yield from map(work, items)
+            return
+        # A pool that lasts one call is safe across forks, which R's mclapply makes.
+        pool = ThreadPoolExecutor(self.threads)
+        pending: deque[Future[Value]] = deque()
+        try:
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) > self.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long sort
+
+
+def spans(total: int, most: int) -> list[tuple[int, int]]:
+    """The fewest even (start, stop) pieces of range(total) with at most `most` items each."""
+    pieces = -(-total // max(most, 1))
+    return [(i * total // pieces, (i + 1) * total // pieces) for i in range(pieces)]

@@ -1,0 +1,87 @@
+"""Ranks, exact or gathered into a bounded number of bins."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array, Floats, Indices, arange, as_floats, namespace, to_device, to_host
+
+# Up to this many rows, each distinct value has a bin to itself.
+RANK_BINS = 4096
+
+
+def mid_ranks(values: Array) -> Array:
+    """Ranks from 0 to n - 1, in which tied values share their mean rank."""
+    xp = namespace(values)
+    order = xp.argsort(values, stable=False)
+    doubled = _doubled_ranks(xp.take(values, order))
+    order <<= 32
+    order += doubled
+    del doubled
+    ranks = as_floats(_unsorted(order))
+    ranks /= 2
+    return ranks
+
+
+def _doubled_ranks(ordered: Array) -> Array:
+    """For each of the sorted values, the sum of the first and the last place that it takes."""
+    xp = namespace(ordered)
+    rises = ordered[1:] != ordered[:-1]
+    if bool(xp.all(rises)):
+        return 2 * arange(0, ordered.shape[0], ordered)
+    ends = [to_device([end], ordered) for end in (0, ordered.shape[0])]
+    edges = xp.concat([ends[0], xp.nonzero(rises)[0] + 1, ends[1]])
+    run = xp.cumulative_sum(xp.astype(rises, xp.int32), dtype=xp.int32, include_initial=True)
+    return xp.take(edges[:-1] + edges[1:] - 1, run)
+
+
+def _unsorted(keys: Array) -> Array:
+    """The low halves of (row << 32) + value, by row: a scatter, which the array API lacks."""
+    values = namespace(keys).sort(keys, stable=False)
+    values &= 2**32 - 1
+    return values
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Each row's bin, on the device; each bin's size and extreme values, on the host."""
+
+    codes: Array
+    counts: Indices
+    lowest: Floats
+    highest: Floats
+
+    @property
+    def ranks(self) -> Floats:
+        """Each bin's mean rank, from 0 to n - 1."""
+        return np.cumsum(self.counts) - (self.counts + 1) / 2
+
+
+def rank_bins(values: Array) -> Bins:
+    """Bins in ascending order that never split a tie."""
+    xp, n = namespace(values), values.shape[0]
+    order = xp.argsort(values, stable=False)
+    ordered = xp.take(values, order)
+    if n <= RANK_BINS:
+        rises = ordered[1:] != ordered[:-1]
+        cuts = to_host(xp.nonzero(rises)[0]) + 1
+        codes = xp.cumulative_sum(xp.astype(rises, xp.int64), include_initial=True)
+    else:
+        cuts = _cuts(ordered)
+        codes = xp.searchsorted(to_device(cuts, values), arange(0, n, values), side="right")
+    edges = np.concatenate([[0], cuts, [n]])
+    ends = to_device(np.concatenate([edges[:-1], edges[1:] - 1]), values)
+    lowest, highest = as_floats(to_host(xp.take(ordered, ends))).reshape(2, -1)
+    del ordered
+    order <<= 32
+    order += codes
+    return Bins(_unsorted(order), edges[1:] - edges[:-1], lowest, highest)
+
+
+def _cuts(ordered: Array) -> Indices:
+    """Places that part sorted values into about RANK_BINS / 2 bins, finest in the tails."""
+    xp, n = namespace(ordered), ordered.shape[0]
+    shares = (1 - np.cos(np.linspace(0, np.pi, RANK_BINS // 4))) / 2
+    marks = xp.take(ordered, to_device(np.rint(shares * (n - 1)).astype(np.int64), ordered))
+    sides = [to_host(xp.searchsorted(ordered, marks, side=side)) for side in ("left", "right")]
+    return np.union1d(*sides)[1:-1]

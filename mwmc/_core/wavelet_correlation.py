@@ -1,0 +1,96 @@
+"""Ren et al.'s coefficient (Eq. 5) and its permutation distribution (Eq. 8)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array, Floats, gather, namespace
+from .execution import Execution
+from .features import Features, centred, joined, moments
+from .permutation.designs import free_design
+from .permutation.engine import Problem, resample
+from .permutation.orientation import swapped
+from .scaling import Scaled, to_interval
+from .statistics import largest, mapped
+from .wavelets import Wavelet, WaveletSystem, splines, wavelet_system
+
+# A wavelet with less variance than this is constant on the sample and is left out ("Parameter
+# Selection"). Rounding leaves about 1e-16; one row in a billion gives about 1e-9.
+LEAST_VARIANCE = 1e-12
+# Rounding in a sum of products, as a share of the terms summed: well above the FFT's.
+ROUNDING = 256 * np.finfo(np.float64).eps
+
+
+@dataclass(frozen=True)
+class Mapping:
+    wavelet: Wavelet
+    level: int
+    kappa: float
+
+    @property
+    def system(self) -> WaveletSystem:
+        return wavelet_system(self.wavelet, self.level)
+
+    def features(self, variable: Scaled) -> Features:
+        def at(rows: Array) -> Array:
+            u = to_interval(gather(variable.basis, rows), variable.low, variable.high)
+            return splines(u, self.wavelet, self.level)
+
+        return Features(self.system.weights.shape[1], at, variable.basis)
+
+    def standardised(self, covariance: Floats) -> Floats:
+        """Each wavelet over its denominator in Eq. 5, as weights on the splines."""
+        weights = self.system.weights
+        variances = np.sum((weights @ covariance) * weights, axis=1)
+        spread = np.sqrt(np.where(variances > LEAST_VARIANCE, variances + self.kappa, np.inf))
+        return np.divide(weights, spread[:, None])
+
+
+def wavelet_correlations(x: Scaled, y: Scaled, mapping: Mapping, execution: Execution) -> Floats:
+    """The signed terms of Eq. 5: a row for each wavelet of x, and a column for each of y."""
+    of_x, of_y = mapping.features(x), mapping.features(y)
+    _, covariance = moments(joined([of_x, of_y]), execution)
+    a, b = slice(of_x.size), slice(of_x.size, None)
+    left, right = mapping.standardised(covariance[a, a]), mapping.standardised(covariance[b, b])
+    return np.clip(left @ covariance[a, b] @ right.T, -1, 1)
+
+
+@dataclass(frozen=True)
+class PermutedCoefficients:
+    """The sample's `wavelet_correlations`; Eq. 8, the sample's first; the width of a tie."""
+
+    correlations: Floats
+    coefficients: Floats
+    tolerance: float
+
+
+def permuted_coefficients(
+    x: Scaled,
+    y: Scaled,
+    mapping: Mapping,
+    n_resamples: int,
+    rng: np.random.Generator,
+    execution: Execution,
+) -> PermutedCoefficients:
+    n = x.values.shape[0]
+    swap = swapped([x.at], [y.at], n, rng)
+    sides, weights, tolerance = [], [], ROUNDING
+    for variable in (y, x) if swap else (x, y):
+        features = mapping.features(variable)
+        mean, covariance = moments(features, execution.portion(0.1))
+        sides.append(centred(features, mean))
+        weights.append(mapping.standardised(covariance))
+        tolerance *= float(np.max(np.abs(weights[-1]) @ np.sqrt(np.diag(covariance))))
+    left, right = weights[0] / (n - 1), weights[1]
+
+    def statistics(tables: list[Array]) -> Array:
+        coefficients = largest(mapped(tables[0], left, right))
+        return namespace(coefficients).clip(coefficients, 0.0, 1.0)[None, :]
+
+    problem = Problem(sides[0], sides[1], [(slice(None), slice(None))], statistics)
+    design = free_design(x.values, n_resamples + 1, problem.workload, rng)
+    null = resample(problem, design, execution.portion(0.8))
+    correlations = np.clip(left @ null.tables[0] @ right.T, -1, 1)
+    return PermutedCoefficients(
+        correlations.T if swap else correlations, null.statistics[0], tolerance
+    )

@@ -1,0 +1,39 @@
+"""Where the arrays live."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, TypeAlias, cast
+
+from .._core.arrays import Array, on_host, to_device, to_host
+
+Backend: TypeAlias = Literal["numpy", "cupy"]
+
+
+def mover(backend: Backend | None, arrays: Sequence[Array]) -> Callable[[Array], Array]:
+    """A function that puts an array on the backend: by default, where the data already are."""
+    if backend == "numpy":
+        return to_host
+    resident = next((array for array in arrays if not on_host(array)), None)
+    if resident is None and backend is None:
+        return to_host
+    like = _gpu_array() if resident is None else resident
+    return lambda array: to_device(array, like) if on_host(array) else array
+
+
+def backend_of(array: Array) -> Backend:
+    return "numpy" if on_host(array) else "cupy"
+
+
+def _gpu_array() -> Array:
+    try:
+        import cupy
+    except ImportError as error:
+        raise ImportError(
+            'backend="cupy" needs CuPy: install mwmc with its cuda12 or cuda13 extra, as in '
+            'pip install ".[cuda12]" in a clone, or use backend="numpy"'
+        ) from error
+    try:
+        return cast(Array, cupy.zeros(1))
+    except RuntimeError as error:  # CUDA's runtime and driver errors derive from it
+        raise RuntimeError(
+            f'backend="cupy" found no usable CUDA device ({error}); use backend="numpy"'
+        ) from error

@@ -1,0 +1,74 @@
+"""One column of data as numbers, with what is needed to report in its own units."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from .._core.arrays import Array
+
+Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
+Origin: TypeAlias = "int | float | np.datetime64 | np.timedelta64"
+DataValue: TypeAlias = float | datetime | timedelta
+
+# Past this, float64 no longer holds every integer.
+LARGEST_EXACT_INTEGER = 2**53
+
+
+@dataclass(frozen=True)
+class Column:
+    """Real numbers of any dtype, counted from `origin`; or codes, which index `labels`.
+
+    Rows that are `missing` hold an arbitrary value.
+    """
+
+    name: str
+    values: Array
+    missing: Array | None = None
+    kind: Kind = "numeric"
+    labels: tuple[str, ...] = ()
+    origin: Origin = 0
+
+    def restore(self, value: float) -> DataValue:
+        """One of `values` in the data's units."""
+        if not isinstance(self.origin, np.datetime64 | np.timedelta64):
+            return self.origin + value
+        unit, step = np.datetime_data(self.origin.dtype)
+        one_tick = np.array(step, dtype=f"m8[{unit}]")
+        microseconds = round(value * float(one_tick / np.timedelta64(1, "us")))
+        start = self.origin.astype(f"{self.origin.dtype.kind}8[us]")
+        moment: datetime | timedelta = start.item() + timedelta(microseconds=microseconds)
+        return moment
+
+
+def numeric_column(name: str, values: Array) -> Column:
+    """From a host array of booleans, numbers, dates or durations."""
+    if values.dtype.kind in "mM":
+        return _temporal_column(name, values)
+    if values.dtype.kind == "b":
+        return Column(name, values.astype(np.int8), kind="ordered", labels=("False", "True"))
+    if values.dtype.kind in "iu" and values.size:
+        low, high = int(values.min()), int(values.max())
+        if max(high, -low) > LARGEST_EXACT_INTEGER:
+            return Column(name, _counted_from(low, values), origin=low)
+    if not values.dtype.isnative or values.dtype in (np.float16, np.longdouble):
+        values = values.astype(np.float64)
+    # np.take copies the whole of a strided array each time that it is called.
+    return Column(name, np.require(values, requirements=["C", "A"]))
+
+
+def _counted_from(origin: int, integers: Array) -> Array:
+    """Unsigned arithmetic wraps, so even the widest difference of int64 is exact."""
+    return (integers.astype(np.uint64) - np.uint64(origin % 2**64)).astype(np.float64)
+
+
+def _temporal_column(name: str, values: Array) -> Column:
+    if values.dtype.kind == "M" and np.datetime_data(values.dtype)[0] in ("Y", "M"):
+        values = values.astype("M8[D]")
+    missing = np.isnat(values)
+    if missing.all():
+        return Column(name, np.zeros(len(values)), missing)
+    origin = values[~missing].min()
+    ticks = _counted_from(int(origin.astype(np.int64)), values.astype(np.int64))
+    return Column(name, ticks, missing, origin=origin)

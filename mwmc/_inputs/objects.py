@@ -1,0 +1,146 @@
+"""Columns of Python objects: text, categories, decimals, dates and the many kinds of null."""
+
+import re
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Real
+from typing import cast
+
+import numpy as np
+
+from .._core.arrays import Indices
+from .columns import LARGEST_EXACT_INTEGER, Column, numeric_column
+
+# Text is not taken for categories when this share of it is numbers, or is distinct.
+NEARLY_ALL = 0.8
+MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "."})
+NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)
+LOOKS_NUMERIC = re.compile(r"[+-]?\d[\d.,' ]*(e[+-]?\d+)?", re.IGNORECASE)
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+DECLARE = "if these are categories, pass them with a categorical type"
+
+
+def factorise(name: str, items: Sequence[object]) -> tuple[list[Hashable], Indices]:
+    """The distinct values in order of appearance, and each item's code: -1 for a null."""
+    try:
+        code_of = dict.fromkeys(items, -1)
+    except TypeError as error:
+        raise TypeError(f"{name} holds nested values ({error}); give one value a row") from None
+    distinct: list[Hashable] = [item for item in code_of if not _is_null(item)]
+    code_of.update(zip(distinct, range(len(distinct)), strict=True))
+    return distinct, np.fromiter(map(code_of.__getitem__, items), np.int64, len(items))
+
+
+def _is_null(item: object) -> bool:
+    # NaN and NaT differ from themselves, and pandas' NA answers with itself.
+    same = item == item
+    return item is None or not (isinstance(same, bool | np.bool) and same)
+
+
+def nominal_column(name: str, items: Sequence[object]) -> Column:
+    return _coded(name, *factorise(name, items))
+
+
+def _coded(name: str, distinct: Sequence[object], codes: Indices) -> Column:
+    return Column(name, codes, codes < 0, "nominal", tuple(map(str, distinct)))
+
+
+def ordered_column(name: str, items: Sequence[object], levels: Sequence[object]) -> Column:
+    distinct, codes = factorise(name, items)
+    place = {level: i for i, level in enumerate(levels)}
+    places = np.array([*(place[item] for item in distinct), 0])
+    return Column(name, places[codes], codes < 0, "ordered", tuple(map(str, levels)))
+
+
+def object_column(name: str, items: Sequence[object]) -> Column:
+    """A column of whatever type its values prove to have."""
+    distinct, codes = factorise(name, items)
+    values: Sequence[object] = distinct
+    if any(isinstance(item, str | bytes) for item in distinct):
+        texts = [item.decode() if isinstance(item, bytes) else str(item) for item in distinct]
+        counts = np.bincount(codes[codes >= 0])
+        numbers = _read_numbers(name, [text.strip() for text in texts], counts)
+        if numbers is None:
+            return _coded(name, texts, codes)
+        values, recode = factorise(name, numbers)
+        codes = np.append(recode, -1)[codes]
+    if not values:
+        return Column(name, np.zeros(len(codes)), codes < 0)
+    column = _typed_column(name, values)
+    if column is None:
+        return _coded(name, values, codes)
+    return replace(column, values=column.values[codes], missing=codes < 0)
+
+
+def _typed_column(name: str, values: Sequence[object]) -> Column | None:
+    types = set(map(type, values))
+
+    def all_are(*wanted: type) -> bool:
+        return all(issubclass(found, wanted) for found in types)
+
+    if all_are(bool, np.bool):
+        return numeric_column(name, np.array(values, dtype=bool))
+    if all_are(date, np.datetime64):
+        return numeric_column(name, np.array([_naive(value) for value in values], dtype="M8[us]"))
+    if all_are(timedelta, np.timedelta64):
+        return numeric_column(name, np.array(values, dtype="m8[us]"))
+    if all_are(time):
+        since = [datetime.combine(date.min, cast(time, v), None) - datetime.min for v in values]
+        return numeric_column(name, np.array(since, dtype="m8[us]"))
+    if all_are(Real, Decimal, np.bool):
+        return _exact_column(name, cast(Sequence[float], values))
+    if any(issubclass(found, complex) for found in types):
+        raise TypeError(f"{name} is complex; pass its real and imaginary parts as two columns")
+    return None
+
+
+def _naive(moment: object) -> object:
+    if isinstance(moment, datetime) and moment.tzinfo is not None:
+        return moment.astimezone(UTC).replace(tzinfo=None)
+    return moment
+
+
+def _exact_column(name: str, numbers: Sequence[float]) -> Column:
+    """Integers and decimals lose their offset before they lose digits to float64."""
+    floats = np.array(numbers, dtype=np.float64)
+    if not LARGEST_EXACT_INTEGER < np.abs(floats).max() < np.inf:
+        return Column(name, floats)
+    exact = [int(v) if isinstance(v, Integral) else Fraction(v) for v in numbers]
+    origin = int(sorted(exact)[0] + sorted(exact)[-1]) // 2
+    return Column(name, np.array([float(v - origin) for v in exact]), origin=origin)
+
+
+def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal | None] | None:
+    """The numbers that distinct texts stand for, or None if they are categories."""
+    present = [i for i, text in enumerate(texts) if text.lower() not in MISSING_SPELLINGS]
+    filled = [texts[i] for i in present]
+    numeric = np.array([bool(NUMBER.fullmatch(t) or LOOKS_NUMERIC.fullmatch(t)) for t in filled])
+    if len(filled) > 1 and max(numeric.mean(), np.average(numeric, weights=counts[present])) >= (
+        NEARLY_ALL
+    ):
+        commas = _has_decimal_commas(filled)
+        numbers: list[Decimal | None] = [None] * len(texts)
+        for i in present:
+            spelled = texts[i].replace(",", ".") if commas else texts[i]
+            if not NUMBER.fullmatch(spelled):
+                raise ValueError(
+                    f"{name} is text that is nearly all numbers, but {texts[i]!r} cannot be read "
+                    f"as one for certain; correct it or, {DECLARE}"
+                )
+            numbers[i] = Decimal(spelled)
+        return numbers
+    if len(filled) > 4 and len(filled) >= NEARLY_ALL * counts[present].sum():
+        raise ValueError(
+            f"{name} is text that is nearly all distinct, such as {filled[0]!r}; convert it to "
+            f"numbers or dates or, {DECLARE}"
+        )
+    return None
+
+
+def _has_decimal_commas(texts: list[str]) -> bool:
+    """Whether some comma can only be a decimal mark, and no point contradicts it."""
+    certain = any("," in text and not MAYBE_THOUSANDS.fullmatch(text) for text in texts)
+    return certain and not any("." in text for text in texts)

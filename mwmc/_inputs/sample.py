@@ -1,0 +1,150 @@
+"""Several variables as one sample: equal lengths, complete rows, one device."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from .._core.arrays import Array, namespace, to_device, to_host
+from .backends import Backend, mover
+from .columns import Column
+from .options import one_of
+from .variables import read_variable
+
+NanPolicy: TypeAlias = Literal["omit", "raise"]
+
+FEWEST_ROWS = 4  # Lemma 3 and Theorem 4 start here
+MOST_ROWS = 2**31 - 1  # a row number and a rank share one int64
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Columns by role, without missing values. A nominal column's codes follow first appearance."""
+
+    variables: Mapping[str, tuple[Column, ...]]
+    n: int
+    n_dropped: int
+
+    def names(self, role: str) -> tuple[str, ...]:
+        return tuple(column.name for column in self.variables.get(role, ()))
+
+
+def read_sample(
+    variables: Mapping[str, object],
+    data: object,
+    nan_policy: NanPolicy,
+    backend: Backend | None,
+    groups: Collection[str] = (),
+) -> Sample:
+    """Read the variables by role. In the roles listed in `groups`, text is only ever a label."""
+    one_of("nan_policy", nan_policy, ("omit", "raise"))
+    one_of("backend", backend, (None, "numpy", "cupy"))
+    if data is not None:
+        from .frames import look_up  # arrays need no frame library
+
+        variables = look_up(variables, data)
+    read = {role: read_variable(role, part, role in groups) for role, part in variables.items()}
+    return complete_rows(read, nan_policy, backend)
+
+
+def complete_rows(
+    read: Mapping[str, list[Column]], nan_policy: NanPolicy, backend: Backend | None
+) -> Sample:
+    total = _common_length(read)
+    move = mover(backend, [column.values for columns in read.values() for column in columns])
+    gaps = {
+        (role, j): move(mask)
+        for role, columns in read.items()
+        for j, column in enumerate(columns)
+        if (mask := missing_rows(column)) is not None
+    }
+    if gaps and nan_policy == "raise":
+        (role, j), mask = next(iter(gaps.items()))
+        raise ValueError(
+            f"{read[role][j].name} is missing in row {_first(mask)} (counted from 0); fill it in, "
+            'or drop such rows with nan_policy="omit"'
+        )
+    keep = ~reduce(or_, gaps.values()) if gaps else None
+    n = total if keep is None else int(namespace(keep).count_nonzero(keep))
+    if n < FEWEST_ROWS:
+        names = ", ".join(read)
+        dropped = f" once {total - n} with missing values are dropped" if n < total else ""
+        raise ValueError(
+            f"{names} have {n} complete rows{dropped}; at least {FEWEST_ROWS} are needed"
+        )
+
+    def complete(column: Column) -> Column:
+        values = move(column.values) if keep is None else move(column.values)[keep]
+        if values is column.values and column.missing is None:
+            return column
+        kept = replace(column, values=values, missing=None)
+        return _recoded(kept) if column.kind == "nominal" and keep is not None else kept
+
+    columns = {role: tuple(map(complete, columns)) for role, columns in read.items()}
+    return Sample(columns, n, total - n)
+
+
+def _common_length(read: Mapping[str, list[Column]]) -> int:
+    for role, columns in read.items():
+        if not columns:
+            raise ValueError(f"{role} has no columns")
+    first, *others = (column for columns in read.values() for column in columns)
+    total = int(first.values.shape[0])
+    for other in others:
+        if other.values.shape[0] != total:
+            raise ValueError(
+                f"{first.name} has {total} rows but {other.name} has {other.values.shape[0]}; "
+                "each row must be one observation of every variable"
+            )
+    if total > MOST_ROWS:
+        raise ValueError(f"{first.name} has {total:,} rows; the limit is {MOST_ROWS:,}")
+    return total
+
+
+def missing_rows(column: Column) -> Array | None:
+    """None if there are none. Infinity is refused."""
+    xp, values, missing = namespace(column.values), column.values, column.missing
+    # NaN and infinity both show in the extremes, which take no memory to find.
+    if values.shape[0] and not all(math.isfinite(float(end(values))) for end in (xp.min, xp.max)):
+        infinite = xp.isinf(values) if missing is None else xp.isinf(values) & ~missing
+        if bool(xp.any(infinite)):
+            raise ValueError(
+                f"{column.name} is infinite in row {_first(infinite)} (counted from 0); replace "
+                "it by a finite value, or by NaN to drop the row"
+            )
+        missing = xp.isnan(values) if missing is None else xp.isnan(values) | missing
+    return missing if missing is not None and bool(xp.any(missing)) else None
+
+
+def _first(mask: Array) -> int:
+    return int(namespace(mask).nonzero(mask)[0][0])
+
+
+def _recoded(column: Column) -> Column:
+    """Number the categories that remain as if the dropped rows had never been there."""
+    codes = to_host(column.values)
+    first = np.full(len(column.labels), len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    order = np.argsort(first)
+    labels = tuple(column.labels[code] for code in order if first[code] < len(codes))
+    return replace(column, values=to_device(np.argsort(order)[codes], column.values), labels=labels)
+
+
+def single_column(sample: Sample, role: str, function: str) -> Column:
+    """The role's one column, which must have an order. Two categories have one."""
+    first, *others = sample.variables[role]
+    if others:
+        raise ValueError(
+            f"{role} has {1 + len(others)} columns, but {function} takes one; "
+            "independence_test takes vectors"
+        )
+    if first.kind == "nominal" and len(first.labels) > 2:
+        raise ValueError(
+            f"{first.name} holds categories without an order, such as {first.labels[0]!r}, but "
+            f"{function} needs numbers or ordered categories; independence_test takes any"
+        )
+    return first

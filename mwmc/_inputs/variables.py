@@ -1,0 +1,128 @@
+"""From any array, sequence, series or frame to columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
+
+import array_api_compat
+import numpy as np
+
+from .._core.arrays import Array, namespace
+from .columns import LARGEST_EXACT_INTEGER, Column, numeric_column
+from .objects import nominal_column, object_column
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class HasArray(Protocol):
+    def __array__(self) -> object: ...
+
+
+class HasColumns(Protocol):
+    @property
+    def columns(self) -> object: ...
+
+
+Table: TypeAlias = HasColumns | Mapping[str, object]
+Variable: TypeAlias = "str | pl.Expr | Iterable[object] | HasArray | HasColumns"
+
+
+def read_variable(name: str, variable: object, as_labels: bool = False) -> list[Column]:
+    """With `as_labels`, text names groups and is never read as numbers."""
+    if isinstance(variable, np.ndarray):
+        return _from_array(name, variable, as_labels)
+    if _stays_on_device(variable):
+        return _from_device_array(name, cast(Array, variable))
+    if isinstance(variable, Mapping):
+        parts = [read_variable(str(key), part, as_labels) for key, part in variable.items()]
+        return [column for part in parts for column in part]
+    if isinstance(variable, Sequence) and not isinstance(variable, str | bytes):
+        return _from_array(name, _sequence_to_array(variable), as_labels)
+    from .frames import read_series_or_frame  # arrays need no frame library
+
+    if (columns := read_series_or_frame(name, variable, as_labels)) is not None:
+        return columns
+    if hasattr(variable, "__array__") or isinstance(variable, int | float | None):
+        return _from_array(name, np.asarray(variable), as_labels)
+    raise TypeError(
+        f"{name} must be an array, a list, a series or a frame, not {type(variable).__name__}"
+    )
+
+
+def _stays_on_device(variable: object) -> bool:
+    if not array_api_compat.is_array_api_obj(variable):
+        return False
+    xp = array_api_compat.array_namespace(variable)
+    return bool(
+        array_api_compat.is_cupy_namespace(xp) or array_api_compat.is_array_api_strict_namespace(xp)
+    )
+
+
+def _sequence_to_array(items: Sequence[object]) -> Array:
+    """NumPy's own conversion where it is faithful: it would turn NaN among text into 'nan'."""
+    try:
+        array = np.asarray(items)
+    except ValueError:  # ragged: the error comes later, with the variable's name
+        return np.fromiter(items, dtype=object, count=len(items))
+    rounded = array.dtype.kind == "f" and np.any(np.abs(array) > LARGEST_EXACT_INTEGER)
+    return np.array(items, dtype=object) if rounded or array.dtype.kind in "SU" else array
+
+
+def _split(name: str, array: Array) -> list[tuple[str, Array]]:
+    if array.ndim == 1:
+        return [(name, array)]
+    if array.ndim != 2:
+        raise ValueError(
+            f"{name} has {array.ndim} dimensions; give a vector, or a matrix with a row for each "
+            "observation"
+        )
+    rows, width = array.shape
+    if width > max(rows, MOST_COLUMNS):
+        raise ValueError(f"{name} has shape {array.shape}; each row must be one observation")
+    return [(f"{name}[{j}]" if width > 1 else name, array[:, j]) for j in range(width)]
+
+
+# A matrix wider than this, and than it is tall, was most likely passed on its side.
+MOST_COLUMNS = 10_000
+
+
+def _from_array(name: str, array: Array, as_labels: bool) -> list[Column]:
+    if array.dtype.names:
+        return read_variable(name, {field: array[field] for field in array.dtype.names}, as_labels)
+    if not isinstance(array, np.ma.MaskedArray):
+        array = np.asarray(array)
+    return [read_values(label, values, as_labels) for label, values in _split(name, array)]
+
+
+def read_values(name: str, values: Array, as_labels: bool = False) -> Column:
+    """From a host vector of any dtype, perhaps masked."""
+    if isinstance(values, np.ma.MaskedArray):
+        return spread(read_values(name, values.compressed(), as_labels), np.ma.getmaskarray(values))
+    if values.dtype.kind in "biufmM":
+        return numeric_column(name, values)
+    return (nominal_column if as_labels else object_column)(name, values.tolist())
+
+
+def spread(present: Column, missing: Array) -> Column:
+    """Put a column of the values that are present back among the `missing` rows."""
+    values, absent = np.zeros(len(missing), present.values.dtype), missing.copy()
+    values[~missing] = present.values
+    if present.missing is not None:
+        absent[~missing] = present.missing
+    return replace(present, values=values, missing=absent)
+
+
+def _from_device_array(name: str, array: Array) -> list[Column]:
+    xp = namespace(array)
+    if xp.isdtype(array.dtype, "complex floating"):
+        raise TypeError(f"{name} is complex; pass its real and imaginary parts as two columns")
+    columns = []
+    for label, values in _split(name, array):
+        origin = 0
+        if xp.isdtype(values.dtype, "integral") and values.shape[0]:
+            low, high = int(xp.min(values)), int(xp.max(values))
+            origin = low if max(high, -low) > LARGEST_EXACT_INTEGER and high - low < 2**63 else 0
+        counted = values - origin if origin else values
+        columns.append(Column(label, xp.astype(counted, xp.float64, copy=False), origin=origin))
+    return columns

@@ -1,0 +1,81 @@
+"""The guarantees that Ren et al. prove for the linear wavelet, as functions.
+
+They hold for any distribution that meets their conditions, and so are very loose: see the manual.
+`lipschitz` is the constant L of the joint density on [-1, 1]^2, and `delta` the probability with
+which a bound may fail.
+"""
+
+import math
+
+from ._inputs.options import real_number, whole_number
+
+__all__ = [
+    "estimation_error",
+    "permutation_bound",
+    "required_level",
+    "required_sample_size",
+    "type_ii_error",
+]
+
+_KAPPA_LIMIT = 0.1  # Theorems 3 and 5 and Corollary 1 assume kappa below this
+_HIGHEST_LEVEL = 500  # 4^level still fits in a float
+
+
+def required_level(epsilon: float, *, kappa: float, lipschitz: float) -> int:
+    """Lemma 1: a level from which the coefficient is within `epsilon` of its limit."""
+    epsilon, kappa = real_number("epsilon", epsilon, 0), real_number("kappa", kappa, 0)
+    lipschitz = real_number("lipschitz", lipschitz, 0, closed=True)
+    return max(0, math.ceil(math.log2((1 + 12 * lipschitz) / (epsilon * kappa))) + 1)
+
+
+def estimation_error(n: int, *, level: int, kappa: float, delta: float = 0.05) -> float:
+    """Theorem 3 (Eq. 6): how far the sample's coefficient can be from the population's."""
+    return math.sqrt(_error_constant(level, kappa, delta) / whole_number("n", n, 2))
+
+
+def required_sample_size(
+    epsilon: float, *, kappa: float, lipschitz: float, delta: float = 0.05
+) -> int:
+    """Corollary 1: rows that put the coefficient at `required_level` within 2 `epsilon` of the limit."""
+    level = required_level(epsilon, kappa=kappa, lipschitz=lipschitz)
+    return math.ceil(_error_constant(level, kappa, delta) / epsilon**2)
+
+
+def permutation_bound(n: int, *, level: int, kappa: float, delta: float = 0.05) -> float:
+    """Theorem 4 (Eq. 11): how large the coefficient of a randomly permuted sample can be."""
+    n, level = whole_number("n", n, 4), whole_number("level", level, 0, _HIGHEST_LEVEL)
+    kappa, delta = real_number("kappa", kappa, 0), real_number("delta", delta, 0, 1)
+    return math.sqrt(128 / delta) / kappa * 2.0**level / math.sqrt(n)
+
+
+def type_ii_error(
+    n: int,
+    *,
+    coefficient: float,
+    level: int,
+    kappa: float,
+    n_resamples: int = 999,
+    alpha: float = 0.05,
+) -> float:
+    """Theorem 5 (Eq. 12): a bound on the chance that `wit` misses a dependence.
+
+    `coefficient` is the population's value at `level`. The theorem also assumes a level of at
+    least `required_level(limit / 2, ...)`, where `limit` is the coefficient over all levels.
+    A value of 1 or more says nothing, and is returned as it is.
+    """
+    n, level = whole_number("n", n, 4), whole_number("level", level, 0, _HIGHEST_LEVEL)
+    kappa = real_number("kappa", kappa, 0, _KAPPA_LIMIT)
+    real_number("coefficient", coefficient, 0)
+    rho = real_number("coefficient", coefficient, 0, 1, closed=True)
+    fewest = math.ceil(1 / real_number("alpha", alpha, 0, 1) - 1)
+    n_resamples = whole_number("n_resamples", n_resamples, fewest)
+    too_high_a_null = 2.0 ** (2 * level + 9) * n_resamples / (n * kappa**2 * rho**2)
+    exponent = -n * kappa**4 * rho**2 / 24**2 + 2 * level + 3
+    return too_high_a_null + (4 * math.exp(exponent) if exponent < 700 else math.inf)
+
+
+def _error_constant(level: int, kappa: float, delta: float) -> float:
+    """n times the square of Eq. 6."""
+    level = whole_number("level", level, 0, _HIGHEST_LEVEL)
+    kappa, delta = real_number("kappa", kappa, 0, _KAPPA_LIMIT), real_number("delta", delta, 0, 1)
+    return 144 * (math.log(4 / delta) + 2 * level + 3) / kappa**4
