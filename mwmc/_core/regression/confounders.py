@@ -1,0 +1,117 @@
+"""The work that depends on z alone."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mwmc._core.arrays import Array, namespace
+from mwmc._core.regression import categories
+from mwmc._core.regression.basis import located, picked, stacked
+from mwmc._core.regression.design import Design, design
+from mwmc._core.regression.regions import regions
+from mwmc._core.regression.span import moments
+
+# Designs are kept up to this many bytes in all. The rest are built again for each variable.
+_KEPT_BYTES = 400_000_000
+# Rows needed beyond one for each category and `_ROWS_PER_COLUMN` for each numeric column.
+_SPARE_ROWS = 10
+_ROWS_PER_COLUMN = 3
+# A column is redundant if the earlier ones explain all but this share of it.
+_COLLINEAR = 1e-11
+
+
+@dataclass(frozen=True)
+class Confounders:
+    """z without its redundant columns, cut into regions. Nothing changes it: threads may share it.
+
+    Attributes
+    ----------
+    numeric
+        The numeric and two-valued columns, robustly scaled, as rows.
+    codes
+        The other categorical columns.
+    regions
+        The row numbers of each region.
+    kept
+        The designs of the first regions.
+    """
+
+    numeric: Array
+    codes: tuple[Array, ...]
+    regions: tuple[Array, ...]
+    kept: tuple[Design, ...]
+
+    @property
+    def n(self) -> int:
+        return int(self.numeric.shape[1])
+
+    def designs(self) -> Iterator[tuple[Array, Design]]:
+        """The row numbers and the design of each region."""
+        yield from zip(self.regions, self.kept, strict=False)
+        xp = namespace(self.numeric)
+        for rows in self.regions[len(self.kept) :]:
+            codes = [xp.take(column, rows) for column in self.codes]
+            yield rows, design(xp.take(self.numeric, rows, axis=1), codes)
+
+
+def prepare(z_columns: Sequence[Array], categorical: Sequence[bool]) -> Confounders:
+    """Do the work that depends on z alone.
+
+    Raises
+    ------
+    ValueError
+        If there are too few rows for this z.
+    """
+    numeric, codes = essential_columns(z_columns, categorical)
+    bare = Confounders(numeric, codes, regions(numeric, codes), ())
+    kept, size = [], 0
+    for rows, each in bare.designs():
+        kept.append(each)
+        size += 8 * rows.shape[0] * len(each.dictionary)
+        if size > _KEPT_BYTES:
+            break
+    return Confounders(numeric, codes, bare.regions, tuple(kept))
+
+
+def essential_columns(
+    z_columns: Sequence[Array], categorical: Sequence[bool]
+) -> tuple[Array, tuple[Array, ...]]:
+    """The `numeric` and `codes` of `Confounders`, or a ValueError if there are too few rows."""
+    numeric: list[Array] = []
+    codes: list[Array] = []
+    for column, coded in zip(z_columns, categorical, strict=True):
+        if not coded or categories.count(column) <= 2:
+            numeric.append(located(column)[0])
+        elif not any(categories.alike(column, other) for other in codes):
+            codes.append(column)
+    kept = _independent(stacked(numeric, z_columns[0]))
+    _require_rows(kept, codes)
+    return kept, tuple(codes)
+
+
+def _require_rows(numeric: Array, codes: Sequence[Array]) -> None:
+    d, n = numeric.shape
+    levels = sum(categories.count(column) - 1 for column in codes)
+    needed = _SPARE_ROWS + _ROWS_PER_COLUMN * d + levels
+    if n < needed:
+        raise ValueError(
+            f"too few rows to condition on `given`: it needs at least {needed} ({_SPARE_ROWS}, plus "
+            f"{_ROWS_PER_COLUMN} for each numeric or two-valued column and 1 for each further "
+            f"category) and there are {n}. Condition on fewer columns or merge rare categories."
+        )
+
+
+def _independent(scores: Array) -> Array:
+    """The rows that are not linear in the earlier ones."""
+    xp = namespace(scores)
+    rows = xp.concat([xp.ones_like(xp.sum(scores, axis=0))[None, :], scores])
+    # Scaling each observation keeps linear relations, and stops one outlier from feigning them.
+    rows = rows / xp.max(xp.abs(rows), axis=0)
+    gram = moments(rows, rows)
+    sizes, kept = gram.diagonal().copy(), []
+    for j in range(len(gram)):
+        if gram[j, j] > _COLLINEAR * sizes[j]:
+            kept.append(j)
+            gram = gram - np.outer(gram[j], gram[j] / gram[j, j])
+    return picked(scores, np.array(kept[1:], dtype=np.int64) - 1)

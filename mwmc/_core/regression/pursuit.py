@@ -1,0 +1,121 @@
+"""Functions of z with fitted inner weights, for shapes that a fixed dictionary holds badly.
+
+Each is a linear combination of the outputs of a `Shape` of projections of z. The weights are
+fitted by Levenberg-Marquardt, with the outer coefficients solved exactly at every step.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from mwmc._core.arrays import Array, Floats, namespace, to_device, to_host
+from mwmc._core.regression.span import Span, moments, standardised
+
+# From projections to outputs, and a map from the outputs' coefficients to the fit's slope along
+# each projection.
+Shape: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
+
+_STEPS = 14
+_RETRIES = 4
+_DAMPING = 0.03
+# Keeps the outer coefficients from growing without bound to cancel each other.
+_SHRINKAGE = 1e-6
+
+
+def bends(projections: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """A sigmoid and a hyperbola of each projection: a jump and a kink, as its weights grow."""
+    xp = namespace(projections)
+    count = projections.shape[0]
+    squares = 1 + projections * projections
+    hyperbolas = xp.sqrt(squares)
+    sigmoids = projections / hyperbolas
+
+    def slopes(outer: Array) -> Array:
+        return outer[:count, None] / (squares * hyperbolas) + outer[count:, None] * sigmoids
+
+    return xp.concat([sigmoids, hyperbolas]), slopes
+
+
+def envelope(projections: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """The soft maximum of the projections."""
+    xp = namespace(projections)
+    top = xp.max(projections, axis=0)
+    powers = xp.exp(xp.maximum(projections - top, -50.0))
+    total = xp.sum(powers, axis=0)
+    return (top + xp.log(total))[None, :], lambda outer: powers * (outer[0] / total)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    weights: Floats
+    outputs: Array
+    slopes: Callable[[Array], Array]
+    outer: Floats
+    loss: float
+
+
+@dataclass(frozen=True)
+class Pursuit:
+    """The problem of fitting `target` by a shape plus any function in `known`.
+
+    `inputs` is (projections or 1, weights, rows): what each projection combines.
+    """
+
+    shape: Shape
+    inputs: Array
+    known: Span
+    target: Array
+
+    def terms(self, start: Floats, rival: float) -> Array | None:
+        """The outputs at the fitted weights and the fit's derivatives in those weights.
+
+        None if the mean squared residual is not heading below `rival`.
+        """
+        best, damping = self._trial(start), _DAMPING
+        n = self.target.shape[0]
+        for step in range(_STEPS):
+            improved, damping = self._improve(best, damping)
+            gain, best = best.loss - improved.loss, improved
+            if best.loss - rival > gain * (_STEPS - step) and step > 0:
+                return None
+            if n * gain <= best.loss:
+                break
+        return standardised(self._linearised(best)) if best.loss < rival else None
+
+    def _improve(self, best: _Trial, damping: float) -> tuple[_Trial, float]:
+        gram = self._gram(self._linearised(best))
+        weights, size = best.weights, best.weights.size
+        # A step is measured against the weights it changes, so sharp shapes keep sharpening.
+        stiffness = np.repeat(best.loss / (1 + np.vecdot(weights, weights)), weights.shape[1])
+        for _ in range(_RETRIES):
+            penalty = np.full(len(gram) - 1, _SHRINKAGE)
+            penalty[:size] = damping * stiffness + _SHRINKAGE**2
+            step = np.linalg.solve(gram[:-1, :-1] + np.diag(penalty), gram[:-1, -1])
+            trial = self._trial(weights + step[:size].reshape(weights.shape))
+            if trial.loss < best.loss:
+                return trial, damping / 4
+            damping *= 8
+        return best, damping
+
+    def _trial(self, weights: Floats) -> _Trial:
+        projections = to_device(weights[:, None, :], self.inputs) @ self.inputs
+        outputs, slopes = self.shape(projections[:, 0, :])
+        gram = self._gram(outputs)
+        outer = np.linalg.solve(gram[:-1, :-1] + _SHRINKAGE * np.eye(len(gram) - 1), gram[:-1, -1])
+        return _Trial(weights, outputs, slopes, outer, float(gram[-1, -1] - outer @ gram[:-1, -1]))
+
+    def _linearised(self, trial: _Trial) -> Array:
+        xp = namespace(self.inputs)
+        derivatives = trial.slopes(to_device(trial.outer, self.inputs))[:, None, :] * self.inputs
+        return xp.concat([xp.reshape(derivatives, (-1, self.target.shape[0])), trial.outputs])
+
+    def _gram(self, rows: Array) -> Floats:
+        """The Gram matrix of `rows` and the target, once `known` is removed from them."""
+        xp = namespace(rows)
+        n = rows.shape[1]
+        rows = xp.concat([rows, self.target[None, :]])
+        mean = to_host(xp.sum(rows, axis=1)) / n
+        along = moments(rows, self.known.basis)
+        return moments(rows, rows) - n * (along @ along.T) - mean[:, None] * mean

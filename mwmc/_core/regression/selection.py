@@ -1,0 +1,53 @@
+"""Forward selection of terms. It needs only Gram matrices, so it runs on the host."""
+
+import numpy as np
+
+from mwmc._core.arrays import Array, Indices, to_host
+from mwmc._core.regression.dictionary import Dictionary
+from mwmc._core.regression.span import RIDGE, centred, mean_squares, whitener
+
+# The squared t-statistic that admits the cheapest term. It is lower than is best for prediction:
+# a needless term costs the test one row, while a missing one is shared by x and y and biases it.
+THRESHOLD = 5.0
+# A term adds nothing reliable once the chosen ones explain all but this share of it.
+_NOVELTY = 1e-4
+
+
+def select(dictionary: Dictionary, targets: Array, start: Indices, most: int) -> Indices:
+    """The ascending positions of `start` and the terms that help some row of `targets`.
+
+    No term is added once there are `most`.
+    """
+    targets = centred(targets)
+    n, gram = targets.shape[1], dictionary.gram
+    used = len(start)
+    # Row i of `factor` is the i-th orthonormalised term's moment with every term.
+    factor = np.empty((max(most, used), len(dictionary)))
+    weights = whitener(gram[start][:, start])
+    factor[:used] = weights @ gram[start]
+    shared = dictionary.moments(targets)
+    explained = shared[:, start] @ weights.T
+    shared -= explained @ factor[:used]
+    total = to_host(mean_squares(targets))
+    # Below the floor, what is left of a target is the ridge's own residue.
+    floor = 1e3 * RIDGE * total + RIDGE**2
+    left = total - np.vecdot(explained, explained)
+    novelty = gram.diagonal() - np.einsum("ij,ij->j", factor[:used], factor[:used])
+    price = THRESHOLD * (1 + np.log(dictionary.cost) / 2)
+
+    chosen = list(start)
+    while used < most and len(dictionary):
+        gain = (shared * shared / np.maximum(left, floor)[:, None]).max(axis=0)
+        merit = gain / (price * np.where(novelty > _NOVELTY, novelty, np.inf))
+        best = int(merit.argmax())
+        if merit[best] * (n - used - 1) <= 1:
+            break
+        norm = novelty[best] ** 0.5
+        factor[used] = row = (gram[best] - factor[:used, best] @ factor[:used]) / norm
+        step = shared[:, best] / norm
+        left -= step * step
+        shared -= step[:, None] * row
+        novelty -= row * row
+        chosen.append(best)
+        used += 1
+    return np.sort(np.array(chosen, dtype=np.int64))
