@@ -1,79 +1,163 @@
-"""Comparing two fits."""
+"""Comparing two fits: generalised covariance measures (Shah and Peters 2020), block by block."""
 
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from math import log10, prod
+from typing import NamedTuple
 
 import numpy as np
 
-from mwmc._core.arrays import namespace, to_host
-from mwmc._core.conditional.variables import Fit
-from mwmc._core.regression.confounders import Confounders
+from ..arrays import Array, namespace, to_host
+from ..regression.confounders import Confounders
+from ..regression.span import mean_squares
+from .features import OWN_ROWS, RESIDUAL_ROWS
+from .quadratic import Sums, upper_tail
+from .variables import Fit, Part
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """The evidence against independence given z.
+
+    Attributes
+    ----------
+    statistic
+        -log10 of the p-value.
+    pvalue
+        Never 0.
+    coefficient
+        The largest absolute correlation between a feature of x and one of y, both freed of z.
+    allowance
+        The bias, in standard errors, that the test allowed for because z may be fitted badly.
+        It is usually under 1. Above 3 or so, the test has little power.
+    """
+
     statistic: float
     pvalue: float
     coefficient: float
+    allowance: float
 
 
-V = dict(t=slice(0, 1), s=slice(0, 2), r=slice(0, 4), c=slice(4, 8), f=slice(4, 12))
-B = ["tt", "ss", "rr", "cs", "sc", "ft", "tf", "z"]
+class Block(NamedTuple):
+    """The ranges of x's and y's rows that are multiplied, and whether by functions of z too."""
+
+    x: tuple[int, int]
+    y: tuple[int, int]
+    varying: bool = False
 
 
-def blocks(x, y, confounders):
-    from scipy.special import chdtrc
-
-    xp = namespace(confounders.numeric)
-    out = []
-    n = confounders.n
-    free = sum(float(xp.vecdot(a.slack, b.slack)) for a, b in zip(x.regions, y.regions))
-    inflation = (
-        sum(a.slack.shape[0] - max(a.n_terms, b.n_terms) for a, b in zip(x.regions, y.regions))
-        / free
-    )
-    bias = (
-        sum(a.slack.shape[0] * (a.missed * b.missed) ** 0.5 for a, b in zip(x.regions, y.regions))
-        ** 2
-        / n
-    )
-    for name in B:
-        S = G = H = d2 = d3 = 0
-        for a, b, rows in zip(x.regions, y.regions, confounders.regions):
-            i, j = "tt" if name == "z" else name
-            a = a.rows[V[i], :] if x.ordered else a.rows
-            b = b.rows[V[j], :] if y.ordered else b.rows
-            w = xp.reshape(a[:, None, :] * b[None, ...], (-1, a.shape[1]))
-            if name == "z":
-                z = xp.tanh(xp.take(confounders.numeric, rows, axis=1)) / 0.53
-                w = xp.reshape(w[:, None, :] * z[None, ...], (-1, a.shape[1]))
-            d = xp.sum(w * w, axis=0)
-            S = S + to_host(xp.sum(w, axis=1))
-            G = G + to_host(w @ w.mT)
-            H = H + to_host((w * d) @ w.mT)
-            d2 += float(xp.vecdot(d, d))
-            d3 += float(xp.vecdot(d * d, d))
-        k1 = np.trace(G)
-        k2 = 2 * ((G * G).sum() - d2)
-        k3 = 8 * (((G @ G) * G).sum() - 3 * (H * G).sum() + 2 * d3)
-        if k2 <= 1e-9 or k3 <= 1e-9:
-            out.append(1.0)
-            continue
-        m = (G.diagonal() > 0).sum()
-        q = S @ S / inflation / (1 + bias / m**0.5) / max(1, m * n / k1)
-        nu = 8 * k2**3 / k3**2
-        out.append(chdtrc(nu, max(0, nu + (q - k1) * (2 * nu / k2) ** 0.5)))
-    return out
+_TREND, _SPREAD, _SHAPE = (0, 1), (0, 2), (0, RESIDUAL_ROWS)
+_COARSE, _FINE = ((RESIDUAL_ROWS, RESIDUAL_ROWS + rows) for rows in (OWN_ROWS // 2, OWN_ROWS))
+# Each block with its share of the level.
+_BLOCKS = {
+    Block(_TREND, _TREND): 0.24,
+    Block(_SPREAD, _SPREAD): 0.14,
+    Block(_SHAPE, _SHAPE): 0.06,
+    Block(_COARSE, _SPREAD): 0.14,
+    Block(_SPREAD, _COARSE): 0.14,
+    Block(_FINE, _TREND): 0.09,
+    Block(_TREND, _FINE): 0.09,
+    Block(_TREND, _TREND, varying=True): 0.10,
+}
+_MOST_VARYING_PRODUCTS = 256
+# Two rare events that never coincide leave small products of one sign, whose own spread says
+# nothing of the large ones that did not occur. So the variance is kept above this share of what
+# independent factors would give.
+_VARIANCE_FLOOR = 0.85
 
 
 def compare(fit_x: Fit, fit_y: Fit, confounders: Confounders) -> Evidence:
-    p = np.sort(
-        [p for x in fit_x.parts for y in fit_y.parts for p in blocks(x, y, confounders)] or [1.0]
-    )
-    pvalue = max(float((p * len(p) / np.arange(1, len(p) + 1)).min()), 1e-300)
-    c = [
-        np.abs(sum(to_host(a.rows @ b.rows.mT) for a, b in zip(x.regions, y.regions))).max()
-        / confounders.n
-        for x in fit_x.parts
-        for y in fit_y.parts
-    ]
-    return Evidence(float(-np.log10(pvalue)), pvalue, min(1.0, float(max(c, default=0.0))))
+    """Test two variables that were fitted on the same z. Their order does not matter."""
+    tests, coefficient, allowance = [], 0.0, 0.0
+    for pair in ((x, y) for x in fit_x.parts for y in fit_y.parts):
+        x, y = sorted(pair, key=_fingerprint)  # so that even the rounding is symmetric
+        bias = _bias(x, y, confounders.n)
+        tests += [
+            (p, x.weight * y.weight * share) for p, share in block_tests(x, y, bias, confounders)
+        ]
+        shared = sum(to_host(a.rows @ b.rows.mT) for a, b in zip(x.regions, y.regions, strict=True))
+        coefficient = max(coefficient, float(np.max(np.abs(shared))) / confounders.n)
+        allowance = max(allowance, bias)
+    pvalue = max(_simes(sorted(tests)), sys.float_info.min)
+    return Evidence(abs(log10(pvalue)), pvalue, min(coefficient, 1.0), allowance)
+
+
+def block_tests(
+    x: Part, y: Part, bias: float, confounders: Confounders
+) -> Iterator[tuple[float, float]]:
+    """The p-value and the share of each distinct block."""
+    shares: dict[Block, float] = defaultdict(float)
+    for block, share in _BLOCKS.items():
+        shares[Block(_rows(x, block.x), _rows(y, block.y), block.varying)] += share
+    inflation = _inflation(x, y)
+    for block, share in shares.items():
+        size = (block.x[1] - block.x[0]) * (block.y[1] - block.y[0])
+        if (
+            block.varying
+            and not 0 < size * confounders.modifiers[0].shape[0] <= _MOST_VARYING_PRODUCTS
+        ):
+            continue
+        sums, expected = _sums(x, y, block, confounders)
+        cumulants = sums.cumulants()
+        if cumulants[0] <= 1e-9 * expected or not expected:
+            yield 1.0, share
+            continue
+        floor = max(1.0, _VARIANCE_FLOOR * expected / cumulants[0])
+        # A bias lies along one direction, so it matters less among many.
+        allowed = 1 + bias**2 / len(sums.total) ** 0.5
+        value = float(sums.total @ sums.total) / (inflation * floor * allowed)
+        yield upper_tail(value, cumulants), share
+
+
+def _rows(part: Part, rows: tuple[int, int]) -> tuple[int, int]:
+    return rows if part.graded else (0, part.regions[0].rows.shape[0])
+
+
+def _sums(x: Part, y: Part, block: Block, confounders: Confounders) -> tuple[Sums, float]:
+    """The sums of a block's products, and the total variance if the factors were independent."""
+    sums, expected = [], 0.0
+    for a, b, modifiers in zip(x.regions, y.regions, confounders.modifiers, strict=True):
+        factors = [a.rows[slice(*block.x), :], b.rows[slice(*block.y), :]]
+        factors += [modifiers] if block.varying else []
+        total = Sums.of(reduce(_products, factors))
+        sums = [sums[0] + total] if sums else [total]
+        expected += a.rows.shape[1] * prod(float(to_host(mean_squares(f)).sum()) for f in factors)
+    return sums[0], expected
+
+
+def _products(left: Array, right: Array) -> Array:
+    return namespace(left).reshape(left[:, None, :] * right[None, ...], (-1, left.shape[1]))
+
+
+def _inflation(x: Part, y: Part) -> float:
+    """How far the products' squares understate their sum's variance, because of the projections.
+
+    That variance is the trace of (I - P)(I - Q), which is at most the smaller of their traces.
+    """
+    xp = namespace(x.regions[0].slack)
+    slacks = [(a.slack, b.slack) for a, b in zip(x.regions, y.regions, strict=True)]
+    trace = sum(min(float(xp.sum(a)), float(xp.sum(b))) for a, b in slacks)
+    return trace / sum(float(a @ b) for a, b in slacks)
+
+
+def _bias(x: Part, y: Part, n: int) -> float:
+    """The bias of a covariance, in standard errors, if both fits missed the same function."""
+    pairs = zip(x.regions, y.regions, strict=True)
+    return float(sum(a.slack.shape[0] * (a.missed * b.missed) ** 0.5 for a, b in pairs) / n**0.5)
+
+
+def _fingerprint(part: Part) -> float:
+    first = part.regions[0].rows[0, :]
+    return float(namespace(first).sum(first * first * first + first * first[0]))
+
+
+def _simes(tests: list[tuple[float, float]]) -> float:
+    """The weighted Simes combination (Hochberg and Liberman 1994) of p-values with weights."""
+    if not tests:
+        return 1.0
+    pvalues, weights = np.array(tests).T
+    scaled = np.sort(pvalues * weights.sum() / weights)
+    return min(1.0, float(np.min(scaled / np.arange(1, len(scaled) + 1))))

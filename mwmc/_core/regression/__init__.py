@@ -13,7 +13,7 @@ part, so call it once for all columns. Constant, repeated and collinear columns 
 and too few rows for z is a ValueError. To regress a categorical column, pass its indicators.
 """
 
-from mwmc._core.regression.confounders import Confounders, prepare
-from mwmc._core.regression.residuals import adaptive_residuals, linear_residuals, spline_residuals
+from .confounders import Confounders, prepare
+from .residuals import adaptive_residuals, linear_residuals, spline_residuals
 
 __all__ = ["Confounders", "adaptive_residuals", "linear_residuals", "prepare", "spline_residuals"]

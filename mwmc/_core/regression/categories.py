@@ -1,8 +1,22 @@
-"""An order for categories that does not depend on how they are numbered."""
+"""Counting and ordering categories, in ways that do not depend on how they are numbered."""
 
 import numpy as np
 
-from mwmc._core.arrays import Array, as_floats, namespace, to_device, to_host
+from ..arrays import Array, as_floats, namespace, to_device, to_host
+
+
+def runs(ordered: Array) -> Array:
+    """The places at which each run of equal values starts, and the end."""
+    xp = namespace(ordered)
+    ends = [to_device([end], ordered) for end in (0, ordered.shape[0])]
+    return xp.concat([ends[0], xp.nonzero(ordered[1:] != ordered[:-1])[0] + 1, ends[1]])
+
+
+def totals(values: Array, edges: Array) -> Array:
+    """The sums of the values between consecutive edges, along the last axis."""
+    xp = namespace(values)
+    running = xp.take(xp.cumulative_sum(values, axis=-1, include_initial=True), edges, axis=-1)
+    return running[..., 1:] - running[..., :-1]
 
 
 def by_frequency(codes: Array, signature: Array) -> Array:
@@ -12,13 +26,13 @@ def by_frequency(codes: Array, signature: Array) -> Array:
     """
     xp = namespace(codes)
     order = xp.argsort(codes, stable=False)
-    levels = xp.sort(xp.unique_values(codes))
-    stops = xp.searchsorted(xp.take(codes, order), levels, side="right")
+    ordered = xp.take(codes, order)
+    edges = runs(ordered)
     # Whole numbers add up exactly, in any order.
-    running = xp.cumulative_sum(xp.round(xp.take(signature, order) * 2.0**16))
-    totals = np.diff(to_host(xp.take(running, stops - 1)), prepend=0.0)
-    ranking = np.lexsort((totals, -np.diff(to_host(stops), prepend=0)))
-    return as_floats(xp.take(to_device(np.argsort(ranking), codes), xp.searchsorted(levels, codes)))
+    marks = to_host(totals(xp.round(xp.take(signature, order) * 2.0**16), edges))
+    ranking = np.lexsort((marks, -np.diff(to_host(edges))))
+    level = xp.searchsorted(xp.take(ordered, edges[:-1]), codes)
+    return as_floats(xp.take(to_device(np.argsort(ranking), codes), level))
 
 
 def shares(codes: Array) -> Array:

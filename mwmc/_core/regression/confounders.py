@@ -1,22 +1,24 @@
 """The work that depends on z alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mwmc._core.arrays import Array, namespace
-from mwmc._core.regression import categories
-from mwmc._core.regression.basis import located, picked, stacked
-from mwmc._core.regression.design import Design, design
-from mwmc._core.regression.regions import regions
-from mwmc._core.regression.span import moments
+from ..arrays import Array, namespace
+from . import categories
+from .basis import category_terms, located, picked, stacked
+from .design import Design, design
+from .regions import regions
+from .span import moments, standardised
 
 # Designs are kept up to this many bytes in all. The rest are built again for each variable.
 _KEPT_BYTES = 400_000_000
 # Rows needed beyond one for each category and `_ROWS_PER_COLUMN` for each numeric column.
 _SPARE_ROWS = 10
 _ROWS_PER_COLUMN = 3
+# An effect may vary with the categories of a factor that has at most this many.
+_FEW_LEVELS = 12
 # A column is redundant if the earlier ones explain all but this share of it.
 _COLLINEAR = 1e-11
 
@@ -33,6 +35,8 @@ class Confounders:
         The other categorical columns.
     regions
         The row numbers of each region.
+    modifiers
+        In each region, the functions of z with which an effect may vary, as rows.
     kept
         The designs of the first regions.
     """
@@ -40,6 +44,7 @@ class Confounders:
     numeric: Array
     codes: tuple[Array, ...]
     regions: tuple[Array, ...]
+    modifiers: tuple[Array, ...]
     kept: tuple[Design, ...]
 
     @property
@@ -52,7 +57,7 @@ class Confounders:
         xp = namespace(self.numeric)
         for rows in self.regions[len(self.kept) :]:
             codes = [xp.take(column, rows) for column in self.codes]
-            yield rows, design(xp.take(self.numeric, rows, axis=1), codes)
+            yield rows, design(xp.take(self.numeric, rows, axis=1), codes, len(self.regions))
 
 
 def prepare(z_columns: Sequence[Array], categorical: Sequence[bool]) -> Confounders:
@@ -64,14 +69,19 @@ def prepare(z_columns: Sequence[Array], categorical: Sequence[bool]) -> Confound
         If there are too few rows for this z.
     """
     numeric, codes = essential_columns(z_columns, categorical)
-    bare = Confounders(numeric, codes, regions(numeric, codes), ())
+    xp = namespace(numeric)
+    parts = regions(numeric, codes)
+    few = [category_terms(column) for column in codes if categories.count(column) <= _FEW_LEVELS]
+    modifiers = xp.concat([standardised(xp.tanh(2 * numeric)), *few])
+    local = tuple(xp.take(modifiers, rows, axis=1) for rows in parts)
+    bare = Confounders(numeric, codes, parts, local, ())
     kept, size = [], 0
     for rows, each in bare.designs():
         kept.append(each)
         size += 8 * rows.shape[0] * len(each.dictionary)
         if size > _KEPT_BYTES:
             break
-    return Confounders(numeric, codes, bare.regions, tuple(kept))
+    return replace(bare, kept=tuple(kept))
 
 
 def essential_columns(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mwmc._core.arrays import Array, as_floats, namespace, to_host
-from mwmc._core.regression.span import standardised
+from ..arrays import Array, as_floats, namespace, to_host
+from .span import standardised
 
 _CUTS_AT_ONCE = 3
 

@@ -1,20 +1,25 @@
 """All that the regressions on one region of z share."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Indices, namespace, to_host
-from mwmc._core.regression.basis import FAR, category_terms, located, picked, smooth_basis
-from mwmc._core.regression.cells import Cells, cells
-from mwmc._core.regression.dictionary import Dictionary
-from mwmc._core.regression.products import Plan, plan
-from mwmc._core.regression.span import Span, mean_squares, moments, standardised
+from ..arrays import Array, Indices, device, namespace, on_host, to_host
+from .basis import FAR, category_terms, located, picked, smooth_basis
+from .cells import Cells, grid, slices
+from .dictionary import Dictionary
+from .products import Plan, plan
+from .span import Span, mean_squares, moments, standardised
 
 # The budget of smooth main effects, shared among the numeric columns.
 _MAIN_EFFECTS = 320
-_FINEST = 28
+_FINEST = 22
+_LEAST_DETAIL = 0.7
+# Products are formed this many values at a time, which stay in the cache.
+_CHUNK = 2**15
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class Design:
     Attributes
     ----------
     dictionary
-        The `n_main` main effects, then their products.
+        Main effects and their products, as `plan` lays them out.
     always
         The terms of every model: the linear ones and the indicators of categories.
     linear
@@ -32,18 +37,17 @@ class Design:
     axes
         The linear terms of the numeric columns, with outliers drawn in.
     cells
-        Groups of rows that are close in z.
+        Groupings of rows that are close in z, or in one of its columns.
     resolution
         How many basis functions a smooth function of one variable may have.
     """
 
     dictionary: Dictionary
     plan: Plan
-    n_main: int
     always: Indices
     linear: Span
     axes: Array
-    cells: Cells
+    cells: tuple[Cells, ...]
     resolution: int
 
     def companions(self, terms: Indices) -> Indices:
@@ -53,45 +57,61 @@ class Design:
         return np.array(sorted(near.union(terms)), dtype=np.int64)
 
 
-def design(numeric: Array, codes: Sequence[Array]) -> Design:
-    """The design for the numeric columns of z (as rows) and its columns of codes."""
+def design(numeric: Array, codes: Sequence[Array], regions: int) -> Design:
+    """The design for one of so many regions, from its numeric columns (as rows) and codes."""
     xp = namespace(numeric)
     d, n = numeric.shape
-    resolution = min(int(4 * n**0.25), _FINEST)
+    # Each cut has halved a column's range, so fewer terms give as fine a fit.
+    detail = max(regions ** (-0.5 / max(d, 1)), _LEAST_DETAIL)
+    resolution = int(detail * min(4 * n**0.25, _FINEST))
     size = max(3, min(resolution, _MAIN_EFFECTS // max(d, 1)))
     scores = xp.stack([located(column)[0] for column in xp.unstack(numeric)]) if d else numeric
     bases = smooth_basis(scores, size)
     present = to_host(mean_squares(bases)) > 0.5
-    smooth = picked(xp.reshape(bases, (-1, n)), np.flatnonzero(present))
+    smooth = xp.reshape(bases, (d * size, n))
+    smooth = smooth if present.all() else picked(smooth, np.flatnonzero(present))
     indicators = [category_terms(column) for column in codes]
-    mains = xp.concat([smooth, *indicators])
 
     sizes = tuple(int(count) for count in present.sum(axis=1))
-    layout = plan(sizes, tuple(rows.shape[0] for rows in indicators))
+    layout = plan(sizes, tuple(rows.shape[0] for rows in indicators), detail)
     # A linear effect reaches an outlier too, so such a column also enters unclipped.
     outlying = np.flatnonzero(to_host(xp.max(xp.abs(scores), axis=1)) > FAR)
-    products = [_products(mains, factors) for factors in layout.products]
-    terms = xp.concat([mains, *products, standardised(picked(scores, outlying))])
+    terms = _terms([smooth, *indicators], layout, standardised(picked(scores, outlying)))
     cost = np.concatenate([layout.cost, np.ones(len(outlying))])
     dictionary = Dictionary((terms,), moments(terms, terms), cost)
 
     axes = np.flatnonzero(cost[: smooth.shape[0]] == 1)
-    categories = np.arange(smooth.shape[0], mains.shape[0])
+    categories = np.arange(smooth.shape[0], layout.n_main)
     always = np.concatenate([axes, categories, np.arange(len(layout.cost), len(cost))])
     return Design(
         dictionary=dictionary,
         plan=layout,
-        n_main=mains.shape[0],
         always=always,
         linear=dictionary.span(always),
         axes=dictionary.rows(axes),
-        cells=cells(scores, codes),
+        cells=(grid(scores, codes), *map(slices, xp.unstack(scores))),
         resolution=resolution,
     )
 
 
-def _products(mains: Array, factors: Indices) -> Array:
-    rows = picked(mains, factors[:, 0])
-    for factor in factors.T[1:]:
-        rows *= picked(mains, factor)
-    return standardised(rows)
+def _terms(mains: Sequence[Array], layout: Plan, last: Array) -> Array:
+    """The main effects, their standardised products and the `last` rows, in one array."""
+    xp = namespace(last)
+    n = last.shape[1]
+    terms = xp.empty((len(layout.cost) + last.shape[0], n), dtype=last.dtype, device=device(last))
+    step = max(1, _CHUNK // n) if on_host(last) else len(layout.cost)
+
+    def blocks() -> Iterator[Array]:
+        yield from mains
+        for factors in layout.products:
+            for start in range(0, len(factors), step):
+                rows = (picked(terms, factor) for factor in factors[start : start + step].T)
+                yield standardised(reduce(operator.imul, rows))
+        yield last
+
+    filled = 0
+    for block in blocks():
+        if block.shape[0]:
+            terms[filled : filled + block.shape[0], :] = block
+        filled += block.shape[0]
+    return terms

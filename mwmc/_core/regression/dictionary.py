@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Floats, Indices, namespace
-from mwmc._core.regression.basis import picked
-from mwmc._core.regression.span import Span, moments
+from ..arrays import Array, Floats, Indices, namespace
+from .basis import picked
+from .span import Span, moments
 
 
 @dataclass(frozen=True)
@@ -46,9 +46,9 @@ class Dictionary:
         for block in self.blocks:
             stop = start + block.shape[0]
             inside = terms[(start <= terms) & (terms < stop)] - start
-            taken.append(picked(block, inside))
+            taken += [picked(block, inside)] if len(inside) or not start else []
             start = stop
-        return xp.concat(taken)
+        return taken[0] if len(taken) == 1 else xp.concat(taken)
 
     def span(self, terms: Indices) -> Span:
         return Span.of(self.rows(terms), self.gram[terms][:, terms])

@@ -1,24 +1,26 @@
 """The adaptive regression of one variable on z, within one region."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from mwmc._core.arrays import Array, namespace, to_device
-from mwmc._core.regression import rivals
-from mwmc._core.regression.basis import (
-    clipped,
-    index_basis,
-    located,
-    normal_scores,
-    unit_ranks,
-)
-from mwmc._core.regression.design import Design
-from mwmc._core.regression.model import Model, projected, selected
-from mwmc._core.regression.span import centred, mean_squares, standardised
+from ..arrays import Array, namespace, to_device, to_host
+from ..ranks import mid_ranks
+from . import rivals
+from .basis import ROUNDING, clipped, located, smooth_basis
+from .design import Design
+from .model import Model, projected, score, selected
+from .span import mean_squares
 
 # Residuals are drawn in to this many interquartile ranges (3.4 standard deviations if normal).
 _HUBER = 2.5
+# Fewer interactions than this are taken at face value, not as signs of a shape that they mimic.
+_TELLING_INTERACTIONS = 3
+# With up to this many columns, the fixed terms hold every cubic and so notice any direction.
+_FEW_COLUMNS = 3
+_INDEX_TERMS = 6
+_NORMAL_QUARTILE_RANGE = 1.35
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,11 @@ class Mean:
 
 
 @dataclass(frozen=True)
-class _Draft:
-    """A first model of `values`, whose target is what their linear trend leaves, over `scale`."""
+class Draft:
+    """A model of `values` from the dictionary alone.
+
+    The values are `scale` times the sum of a linear `trend` and the model's `target`.
+    """
 
     values: Array
     scale: float
@@ -44,86 +49,98 @@ class _Draft:
         residuals = self.scale * model.residuals
         return Mean(self.values - residuals, residuals, model)
 
+    def is_curved(self, design: Design) -> bool:
+        """Whether the model is clearly better than a linear one, whose loss is 1."""
+        n, linear = self.target.shape[0], len(design.always)
+        return self.scale > 0 and self.model.score < score(1, n, linear, linear) - rivals.CLEAR_GAIN
+
 
 def adaptive_mean(values: Array, design: Design) -> Mean:
     """The least-squares regression of values whose bulk is of about unit size."""
-    return _refined(_draft(values, design), design)
+    return _refined(draft(values, design), design)
 
 
-def robust_mean(column: Array, design: Design) -> Mean:
-    """The regression of a column or of its normal scores, whichever z orders better.
+def robust_mean(versions: list[Array], ranks: Array, design: Design) -> Mean:
+    """The regression, with bounded influence, of the version of a variable that z orders best.
 
-    Outliers have bounded influence on the fit.
+    The versions are increasing functions of the variable, and `ranks` are its ranks.
     """
-    xp = namespace(column)
-    scores, ranks = located(column)[0], unit_ranks(column)
-    normal = normal_scores(ranks)
-    draft = _draft(scores, design)
-    if float(mean_squares(standardised(scores) - standardised(normal))) > 0.02:
-        rival = _draft(normal, design)
-        if _disorder(rival, ranks) < 0.99 * _disorder(draft, ranks):
-            draft = rival
-    mean = _refined(draft, design)
+    xp = namespace(ranks)
+    drafts = [draft(values, design) for values in versions]
+    if len(drafts) > 1:
+        ranks = mid_ranks(ranks)
+        # The first version wins a near tie, which rounding error would otherwise decide.
+        disorder = [_disorder(each, ranks) * 1.01**i for i, each in enumerate(drafts)]
+        drafts = [drafts[int(np.argmin(disorder))]]
+    mean = _refined(drafts[0], design)
     residuals = mean.residuals
     for _ in range(3):
-        bound = _HUBER * located(residuals)[1]
+        bound = _HUBER * located(residuals, ROUNDING)[1]
         if float(xp.max(xp.abs(residuals))) <= 1.5 * bound:
             break
         inner = clipped(residuals, bound)
         residuals = residuals - inner + mean.model.span.residuals(inner)
-    return Mean(draft.values - residuals, residuals, mean.model)
+    return Mean(drafts[0].values - residuals, residuals, mean.model)
 
 
 def is_rounding_error(residuals: Array, values: Array) -> bool:
     """Whether the residuals of values whose bulk is of unit size are too small to mean anything."""
     xp = namespace(values)
-    return float(mean_squares(residuals)) ** 0.5 <= 1e-10 + 1e-15 * float(xp.max(xp.abs(values)))
+    size = float(mean_squares(residuals)) ** 0.5
+    return bool(size <= ROUNDING / 10 + 1e-15 * float(xp.max(xp.abs(values))))
 
 
-def _disorder(draft: _Draft, ranks: Array) -> float:
+def _disorder(each: Draft, ranks: Array) -> float:
     """How far the fit's ranks are from the variable's, allowing for the size of the model."""
     xp = namespace(ranks)
     # Rounding keeps equal rows of z tied.
-    fitted = xp.round(draft.mean(draft.model).fitted * 2.0**20)
-    free = 1 - len(draft.model.terms) / ranks.shape[0]
-    return float(mean_squares(unit_ranks(fitted) - ranks)) / free**2
+    fitted = xp.round(each.mean(each.model).fitted * 2.0**20)
+    free = 1 - len(each.model.terms) / ranks.shape[0]
+    return float(mean_squares(mid_ranks(fitted) - ranks)) / free**2
 
 
-def _draft(values: Array, design: Design) -> _Draft:
+def draft(values: Array, design: Design) -> Draft:
     xp = namespace(values)
     rest = design.linear.exact_residuals(values)
     if is_rounding_error(rest, values):
         zero = xp.zeros_like(values)
-        return _Draft(values, 0.0, zero, zero, projected(zero, design.dictionary, design.always, 0))
+        return Draft(values, 0.0, zero, zero, projected(zero, design.dictionary, design.always, 0))
     scale = float(mean_squares(rest)) ** 0.5
     trend, target = (values - rest) / scale, rest / scale
     dictionary = design.dictionary
-    if design.axes.shape[0] > 1:
-        # A curve along one direction is spread too thinly over the fixed terms to be noticed.
-        weights = rivals.directions(trend, target, design.axes)[:2]
-        indices = to_device(weights, values) @ design.axes
-        rows = [index_basis(trend, design.resolution // 2), index_basis(indices[1, :], 4)]
-        for each in rows:
-            dictionary, _ = dictionary.extended(each)
-    return _Draft(values, scale, trend, target, selected(target, dictionary, design.always))
+    for rows in _curved_indices(trend, target, design):
+        dictionary, _ = dictionary.extended(rows)
+    return Draft(values, scale, trend, target, selected(target, dictionary, design.always))
 
 
-def _refined(draft: _Draft, design: Design) -> Mean:
+def _curved_indices(trend: Array, target: Array, design: Design) -> Iterator[Array]:
+    """The bases of the two likeliest directions, if the target bends along them.
+
+    Such a curve is spread too thinly over the fixed terms to be noticed there.
+    """
+    d, n = design.axes.shape
+    if d <= _FEW_COLUMNS:
+        return
+    weights = rivals.directions(trend, target, design.axes)[:2]
+    bases = smooth_basis(
+        to_device(weights / _NORMAL_QUARTILE_RANGE, trend) @ design.axes, _INDEX_TERMS
+    )
+    evidence = n * np.sum(to_host(bases @ target / n) ** 2, axis=1)
+    # Chance alone gives the direction of most curvature a squared t-statistic of about 4d.
+    for j in np.flatnonzero(evidence > rivals.CLEAR_GAIN + np.array([0, 4 * d])):
+        yield bases[int(j), ...]
+
+
+def _refined(first: Draft, design: Design) -> Mean:
     """The draft, or a rival that beats it. Rivals are tried only where z has shown a need."""
-    target, model = draft.target, draft.model
-    if len(model.terms) == len(design.always) or design.axes.shape[0] == 0:
-        return draft.mean(model)
-    linear = projected(target, model.dictionary, design.always, len(design.always))
-    if model.score > linear.score - rivals.CLEAR_GAIN:
-        return draft.mean(model)
-    model = rivals.with_jumps(target, model, design)
-    mains = model.terms[(model.terms < design.n_main) | np.isin(model.terms, design.always)]
-    additive = projected(target, model.dictionary, mains, len(design.always))
-    if design.axes.shape[0] > 1 and model.score < additive.score - rivals.CLEAR_GAIN:
-        tried = [
-            rivals.oblique(target, draft.trend, model, additive, design),
-            rivals.extreme(target, model, design),
-            rivals.linked(target, draft.trend, model, design),
-        ]
-        model = min(tried, key=lambda rival: rival.score)
-    return draft.mean(model)
+    target, d = first.target, design.axes.shape[0]
+    if d == 0 or not first.is_curved(design):
+        return first.mean(first.model)
+    model = rivals.with_jumps(target, first.model, design)
+    is_main = (model.terms < design.plan.n_main) | np.isin(model.terms, design.always)
+    has_index = first.model.terms[-1] >= len(design.dictionary)
+    if d > 1 and (has_index or np.count_nonzero(~is_main) >= _TELLING_INTERACTIONS):
+        additive = projected(target, model.dictionary, model.terms[is_main], len(design.always))
+        if model.score < additive.score - rivals.CLEAR_GAIN:
+            model = rivals.with_pursuits(first.trend, target, model, additive, design)
+    return first.mean(model)

@@ -5,36 +5,41 @@ from math import log
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Indices
-from mwmc._core.regression.dictionary import Dictionary
-from mwmc._core.regression.selection import select
-from mwmc._core.regression.span import Span, mean_squares
+from ..arrays import Array, Indices
+from .dictionary import Dictionary
+from .selection import select
+from .span import Span, mean_squares
 
 # What a term adds to the score. One picked from many is charged about what the best of them gains
 # by chance; one imposed is charged a little more than Akaike's 2.
 _PICKED, _IMPOSED = 6.0, 3.0
+# Losses below this are rounding error, and must not decide between exact fits.
+_EXACT = 1e-18
 
 
 @dataclass(frozen=True)
 class Model:
-    """`loss` is the mean squared residual, and `score` a penalised deviance: lower is better."""
-
     dictionary: Dictionary
     terms: Indices
     span: Span
     residuals: Array
-    loss: float
     score: float
+
+
+def score(loss: float, n: int, size: int, imposed: int) -> float:
+    """The penalised deviance of a model with this mean squared residual: lower is better."""
+    penalty = _IMPOSED * imposed + _PICKED * (size - imposed)
+    return n * log(loss + _EXACT) + penalty * n / max(n - size, 1)
 
 
 def projected(target: Array, dictionary: Dictionary, terms: Indices, imposed: int) -> Model:
     """The model with exactly these terms, `imposed` of which were not picked from the data."""
     span = dictionary.span(terms)
     residuals = span.exact_residuals(target)
-    n, loss = target.shape[0], float(mean_squares(residuals))
-    penalty = _IMPOSED * imposed + _PICKED * (len(terms) - imposed)
-    score = n * log(loss + 1e-24) + penalty * n / max(n - len(terms), 1)
-    return Model(dictionary, terms, span, residuals, loss, score)
+    loss = float(mean_squares(residuals))
+    return Model(
+        dictionary, terms, span, residuals, score(loss, target.shape[0], len(terms), imposed)
+    )
 
 
 def selected(target: Array, dictionary: Dictionary, imposed: Indices) -> Model:

@@ -7,10 +7,10 @@ from math import prod
 
 import numpy as np
 
-from mwmc._core.arrays import Floats, Indices
+from ..arrays import Floats, Indices
 
 # The budget of products. Time grows with the square of the number of terms.
-_PER_COLUMN = 50
+_PER_COLUMN = 32
 _MOST = 640
 # Products are sought up to this cost, which is past what the budget can hold.
 _DEAREST = 64
@@ -20,7 +20,7 @@ _FINER = 2
 
 @dataclass(frozen=True)
 class Plan:
-    """The terms of a dictionary: the main effects, then their products.
+    """The terms of a dictionary: the `n_main` main effects, then their products.
 
     Attributes
     ----------
@@ -32,19 +32,20 @@ class Plan:
         For each term, itself and the terms that a smooth function with it is likely to need.
     """
 
+    n_main: int
     products: tuple[Indices, ...]
     cost: Floats
     companions: tuple[tuple[int, ...], ...]
 
 
 @lru_cache(maxsize=64)
-def plan(sizes: tuple[int, ...], levels: tuple[int, ...]) -> Plan:
+def plan(sizes: tuple[int, ...], levels: tuple[int, ...], detail: float) -> Plan:
     """The plan for numeric columns with bases of these sizes, then factors with these levels."""
     # A factor's indicators have no order, so they share a cost that grows with their number.
     orders = [list(range(1, size + 1)) for size in sizes] + [[max(1, c // 4)] * c for c in levels]
     column = [j for j, each in enumerate(orders) for _ in each]
     order = [k for each in orders for k in each]
-    budget = min(_PER_COLUMN * len(orders), _MOST)
+    budget = int(detail * min(_PER_COLUMN * len(orders), _MOST))
     products = sorted(_cheapest_products(column, order, budget), key=len)
     terms = [(main,) for main in range(len(order))] + products
     position = {term: i for i, term in enumerate(terms)}
@@ -61,6 +62,7 @@ def plan(sizes: tuple[int, ...], levels: tuple[int, ...]) -> Plan:
 
     lengths = sorted({len(term) for term in products})
     return Plan(
+        len(order),
         tuple(np.array([term for term in products if len(term) == k]) for k in lengths),
         np.array([prod(order[main] for main in term) * 2.0 ** (len(term) - 1) for term in terms]),
         tuple(map(companions, terms)),

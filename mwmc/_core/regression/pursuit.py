@@ -10,16 +10,21 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Floats, namespace, to_device, to_host
-from mwmc._core.regression.span import Span, moments, standardised
+from ..arrays import Array, Floats, namespace, to_device, to_host
+from .span import Span, mean_squares, moments, standardised
 
 # From projections to outputs, and a map from the outputs' coefficients to the fit's slope along
 # each projection.
 Shape: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 
 _STEPS = 14
+# On many rows the weights are found on a sample, and then polished on all.
+_SAMPLE = 2500
+_POLISHING_STEPS = 2
 _RETRIES = 4
 _DAMPING = 0.03
+# Selection will still improve on a pursuit, so it may trail its rival by this factor.
+_TRAILING = 1.15
 # Keeps the outer coefficients from growing without bound to cancel each other.
 _SHRINKAGE = 1e-6
 
@@ -68,21 +73,42 @@ class Pursuit:
     known: Span
     target: Array
 
-    def terms(self, start: Floats, rival: float) -> Array | None:
+    def terms(self, start: Floats, rival: Array) -> Array | None:
         """The outputs at the fitted weights and the fit's derivatives in those weights.
 
-        None if the mean squared residual is not heading below `rival`.
+        None if the residuals are not heading for smaller ones than `rival`.
         """
+        xp = namespace(rival)
+        n, steps = rival.shape[0], _STEPS
+        if n > 2 * _SAMPLE:
+            # A hash of the values, so that the order of the rows does not matter.
+            marks = 1e3 * (xp.abs(self.target) + xp.sum(xp.abs(self.inputs), axis=(0, 1)))
+            rows = xp.nonzero(marks % 1 < _SAMPLE / n)[0]
+            if rows.shape[0] > _SAMPLE / 2:
+                found = self._on(rows)._descend(start, xp.take(rival, rows), steps)
+                if found is None:
+                    return None
+                start, steps = found.weights, _POLISHING_STEPS
+        best = self._descend(start, rival, steps)
+        return None if best is None else standardised(self._linearised(best))
+
+    def _on(self, rows: Array) -> "Pursuit":
+        xp = namespace(rows)
+        known = Span.of(standardised(xp.take(self.known.basis, rows, axis=1)))
+        inputs = xp.take(self.inputs, rows, axis=2)
+        return Pursuit(self.shape, inputs, known, xp.take(self.target, rows))
+
+    def _descend(self, start: Floats, rival: Array, steps: int) -> _Trial | None:
+        n, goal = rival.shape[0], _TRAILING * float(mean_squares(rival))
         best, damping = self._trial(start), _DAMPING
-        n = self.target.shape[0]
-        for step in range(_STEPS):
+        for step in range(steps):
             improved, damping = self._improve(best, damping)
             gain, best = best.loss - improved.loss, improved
-            if best.loss - rival > gain * (_STEPS - step) and step > 0:
+            if step > 0 and best.loss - goal > gain * (steps - step):
                 return None
             if n * gain <= best.loss:
                 break
-        return standardised(self._linearised(best)) if best.loss < rival else None
+        return best if best.loss < goal else None
 
     def _improve(self, best: _Trial, damping: float) -> tuple[_Trial, float]:
         gram = self._gram(self._linearised(best))

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mwmc._core.arrays import Array, arange, namespace
-from mwmc._core.regression import categories
+from ..arrays import Array, arange, namespace
+from . import categories
 
 REGION_ROWS = 16_384
 # A factor with more levels than this is cut first: its indicators are what makes a region slow.

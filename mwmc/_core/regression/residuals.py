@@ -6,11 +6,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Floats, as_floats, namespace, to_device, to_host
-from mwmc._core.regression.basis import clipped, located
-from mwmc._core.regression.confounders import Confounders, essential_columns
-from mwmc._core.regression.mean import adaptive_mean, is_rounding_error
-from mwmc._core.regression.span import RIDGE, whitener
+from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
+from .basis import clipped, located
+from .confounders import Confounders, essential_columns
+from .mean import adaptive_mean, is_rounding_error
+from .span import RIDGE, whitener
 
 # A column of z, and the terms of any stretch of its values.
 _Effect: TypeAlias = tuple[Array, Callable[[Array], Array]]

@@ -2,19 +2,25 @@
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Floats, namespace, to_device, to_host
-from mwmc._core.regression.cuts import jump_terms, sharpest_cuts
-from mwmc._core.regression.design import Design
-from mwmc._core.regression.model import Model, imposing, selected
-from mwmc._core.regression.pursuit import Pursuit, Shape, bends, envelope
-from mwmc._core.regression.span import Span, moments
+from ..arrays import Array, Floats, namespace, to_device, to_host
+from .cuts import jump_terms, sharpest_cuts
+from .design import Design
+from .model import Model, imposing, selected
+from .pursuit import Pursuit, Shape, bends, envelope
+from .selection import NOVELTY
+from .span import moments, standardised
 
 # A difference of scores that chance seldom gives.
 CLEAR_GAIN = 12.0
 _ROUNDS_OF_CUTS = 8
 # A cut is the best of n thresholds, so its terms are dear.
 _CUT_COST = 20.0
+_CUT_GAIN = 16.0
+# Main effects up to this order may enter a link's argument without having been selected.
 _SMOOTH_ORDER = 6
+_ROWS_PER_WEIGHT = 3
+# From here on the network has a fourth direction.
+_MANY_ROWS = 2500
 
 
 def with_jumps(target: Array, model: Model, design: Design) -> Model:
@@ -24,12 +30,22 @@ def with_jumps(target: Array, model: Model, design: Design) -> Model:
     for _ in range(_ROUNDS_OF_CUTS):
         new = sharpest_cuts(model.residuals, design.axes)
         rows = jump_terms(new, cuts, design.axes)
+        if _best_gain(rows, model) < _CUT_GAIN:
+            break
         dictionary, _ = model.dictionary.extended(rows, np.full(rows.shape[0], _CUT_COST))
         rival = selected(target, dictionary, design.always)
         if rival.score > model.score - CLEAR_GAIN:
             break
         model, cuts = rival, xp.concat([cuts, new])
     return model
+
+
+def _best_gain(rows: Array, model: Model) -> float:
+    """The largest squared t-statistic of a standardised row, if it alone joined the model."""
+    n = rows.shape[1]
+    novelty = 1 - n * np.sum(moments(rows, model.span.basis) ** 2, axis=1)
+    shared = moments(rows, standardised(model.residuals[None, :]))[:, 0]
+    return float(n * np.max(shared**2 / np.maximum(novelty, NOVELTY)))
 
 
 def directions(trend: Array, residuals: Array, axes: Array) -> Floats:
@@ -48,56 +64,52 @@ def directions(trend: Array, residuals: Array, axes: Array) -> Floats:
     return np.asarray(found @ white.T, dtype=np.float64)
 
 
-def oblique(target: Array, trend: Array, model: Model, additive: Model, design: Design) -> Model:
-    """A sum of curves along several directions: a network with one hidden layer."""
-    d, n = design.axes.shape
-    count = min(3 if n < 2500 else 4, n // (6 * (d + 3)))
-    found = 1.5 * directions(trend, additive.residuals, design.axes)[:count]
-    start = np.array([[*weights, offset] for weights in found for offset in (-1.0, 1.0)])
-    return _best(
-        bends, _with_ones(design.axes)[None, ...], start, additive.span, target, model, design
-    )
+def with_pursuits(
+    trend: Array, target: Array, model: Model, additive: Model, design: Design
+) -> Model:
+    """The best of the model and three pursuits. `additive` has the model's main effects alone."""
+    best = model
+    for pursuit, start in (
+        _extreme(target, design),
+        _oblique(trend, target, additive, design),
+        _linked(trend, target, model, design),
+    ):
+        affordable = 0 < start.size <= (target.shape[0] - len(design.always)) / _ROWS_PER_WEIGHT
+        rows = pursuit.terms(start, best.residuals) if affordable else None
+        if rows is not None:
+            rival = imposing(rows, target, model.dictionary, design.always)
+            best = rival if rival.score < best.score else best
+    return best
 
 
-def extreme(target: Array, model: Model, design: Design) -> Model:
-    """The largest or smallest of the columns, each with either sign, scale and offset."""
+def _extreme(target: Array, design: Design) -> tuple[Pursuit, Floats]:
+    """The largest or smallest of the columns, each with either sign, a scale and an offset."""
     xp = namespace(target)
     axes = xp.concat([design.axes, -design.axes])
     inputs = xp.stack([axes, xp.ones_like(axes)], axis=1)
-    start = np.tile([3.0, 0.0], (axes.shape[0], 1))
-    return _best(envelope, inputs, start, design.linear, target, model, design)
+    return Pursuit(envelope, inputs, design.linear, target), np.tile([3.0, 0], (axes.shape[0], 1))
 
 
-def linked(target: Array, trend: Array, model: Model, design: Design) -> Model:
+def _oblique(
+    trend: Array, target: Array, additive: Model, design: Design
+) -> tuple[Pursuit, Floats]:
+    """A sum of curves along several directions: a network with one hidden layer."""
+    d, n = design.axes.shape
+    count = min(3 + (n > _MANY_ROWS), n // (2 * _ROWS_PER_WEIGHT * (d + 3)))
+    found = 1.5 * directions(trend, additive.residuals, design.axes)[:count]
+    start = np.array([[*weights, offset] for weights in found for offset in (-1.0, 1.0)])
+    return Pursuit(bends, _with_ones(design.axes), additive.span, target), start
+
+
+def _linked(trend: Array, target: Array, model: Model, design: Design) -> tuple[Pursuit, Floats]:
     """A curve applied to a whole model, such as a product or a saturating sum of effects."""
-    smooth = np.flatnonzero(design.dictionary.cost[: design.n_main] <= _SMOOTH_ORDER)
+    smooth = np.flatnonzero(design.dictionary.cost[: design.plan.n_main] <= _SMOOTH_ORDER)
     inputs = model.dictionary.span(np.union1d(model.terms, smooth)).basis * target.shape[0] ** 0.5
     weights = moments((trend + target - model.residuals)[None, :], inputs)
     start = np.c_[weights / np.linalg.norm(weights), 0.0]
-    return _best(bends, _with_ones(inputs)[None, ...], start, design.linear, target, model, design)
+    return Pursuit(bends, _with_ones(inputs), design.linear, target), start
 
 
 def _with_ones(rows: Array) -> Array:
     xp = namespace(rows)
-    return xp.concat([rows, xp.ones_like(rows[:1, :])])
-
-
-def _best(
-    shape: Shape,
-    inputs: Array,
-    start: Floats,
-    known: Span,
-    target: Array,
-    model: Model,
-    design: Design,
-) -> Model:
-    """The better of `model` and the pursuit from `start`."""
-    n = target.shape[0]
-    if not 0 < start.size <= (n - len(design.always)) / 3:
-        return model
-    # Selection will still improve on the pursuit, so it may trail a little.
-    rows = Pursuit(shape, inputs, known, target).terms(start, 1.15 * model.loss)
-    if rows is None:
-        return model
-    rival = imposing(rows, target, model.dictionary, design.always)
-    return rival if rival.score < model.score else model
+    return xp.concat([rows, xp.ones_like(rows[:1, :])])[None, ...]

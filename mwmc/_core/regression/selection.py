@@ -2,23 +2,22 @@
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Indices, to_host
-from mwmc._core.regression.dictionary import Dictionary
-from mwmc._core.regression.span import RIDGE, centred, mean_squares, whitener
+from ..arrays import Array, Indices, to_host
+from .dictionary import Dictionary
+from .span import RIDGE, mean_squares, whitener
 
 # The squared t-statistic that admits the cheapest term. It is lower than is best for prediction:
 # a needless term costs the test one row, while a missing one is shared by x and y and biases it.
 THRESHOLD = 5.0
 # A term adds nothing reliable once the chosen ones explain all but this share of it.
-_NOVELTY = 1e-4
+NOVELTY = 1e-4
 
 
 def select(dictionary: Dictionary, targets: Array, start: Indices, most: int) -> Indices:
     """The ascending positions of `start` and the terms that help some row of `targets`.
 
-    No term is added once there are `most`.
+    The targets are centred. No term is added once there are `most`.
     """
-    targets = centred(targets)
     n, gram = targets.shape[1], dictionary.gram
     used = len(start)
     # Row i of `factor` is the i-th orthonormalised term's moment with every term.
@@ -38,7 +37,7 @@ def select(dictionary: Dictionary, targets: Array, start: Indices, most: int) ->
     chosen = list(start)
     while used < most and len(dictionary):
         gain = (shared * shared / np.maximum(left, floor)[:, None]).max(axis=0)
-        merit = gain / (price * np.where(novelty > _NOVELTY, novelty, np.inf))
+        merit = gain / (price * np.where(novelty > NOVELTY, novelty, np.inf))
         best = int(merit.argmax())
         if merit[best] * (n - used - 1) <= 1:
             break

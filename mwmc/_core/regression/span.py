@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mwmc._core.arrays import Array, Floats, namespace, to_device, to_host
+from ..arrays import Array, Floats, namespace, to_device, to_host
 
 # Added to the diagonal of the Gram matrix of unit-variance rows. Far above its rounding error, so
 # dependent rows need no special care, and far too small to shrink a real direction.
@@ -22,7 +22,8 @@ def mean_squares(rows: Array) -> Array:
 def standardised(rows: Array) -> Array:
     """Rows of about unit size, brought to mean 0 and variance 1. Constant rows become 0."""
     rows = centred(rows)
-    return rows * ((mean_squares(rows) + RIDGE**2) ** -0.5)[..., None]
+    rows *= ((mean_squares(rows) + RIDGE**2) ** -0.5)[..., None]
+    return rows
 
 
 def moments(left: Array, right: Array) -> Floats:
@@ -36,10 +37,12 @@ def whitener(gram: Floats) -> Floats:
     return np.linalg.inv(np.linalg.cholesky(gram + ridge)).astype(np.float64, copy=False)
 
 
-def orthonormal(rows: Array) -> Array:
-    """Gram-Schmidt on centred rows of about unit size, in order. Dependent rows become 0."""
-    gram = moments(rows, rows)
-    weights = whitener(gram)
+def orthonormal(rows: Array, skip: int = 0) -> Array:
+    """Gram-Schmidt on rows of about unit size, in order. Dependent rows become 0.
+
+    The first `skip` rows are left out of the result: a skipped constant centres the others.
+    """
+    weights = whitener(moments(rows, rows))[..., skip:, :]
     # A whitened row has variance 1 - RIDGE * |weights|², which is near 0 if it is dependent.
     independent = RIDGE * np.vecdot(weights, weights) < 1e-2
     return to_device(weights * independent[..., None], rows) @ rows
@@ -58,7 +61,8 @@ class Span:
 
     def residuals(self, targets: Array) -> Array:
         targets = centred(targets)
-        return targets - (targets @ self.basis.mT) @ self.basis
+        targets -= (targets @ self.basis.mT) @ self.basis
+        return targets
 
     def exact_residuals(self, targets: Array) -> Array:
         """Residuals down to rounding error: the second pass removes what the ridge left."""
