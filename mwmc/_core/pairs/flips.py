@@ -69,7 +69,7 @@ def flipped_coefficients(
     contrasts = span.residuals(allowing_for_products(graph, bounded, span, rng)(v))
     observed = float(xp.sum((u @ contrasts.T) ** 2))
     # A residual is smaller than the error that it stands for, by its leverage.
-    errors = u * xp.maximum(1 - span.leverage(), _LEAST_FREEDOM) ** -0.5
+    errors = u * xp.maximum(1 - span.leverage, _LEAST_FREEDOM) ** -0.5
     resampled = _flipped(errors, contrasts, n_resamples, rng, execution)
     statistics = np.append(observed, resampled) / (spreads[0] * spreads[1])
     return Flipped(statistics, 1e-9 * float(statistics.mean()))
