@@ -4,15 +4,13 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
-from math import log10, prod
+from math import log10
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, namespace, to_host
+from ..arrays import Array, as_floats, namespace, to_host
 from ..regression.confounders import Confounders
-from ..regression.span import mean_squares
 from .features import OWN_ROWS, RESIDUAL_ROWS
 from .quadratic import Sums, upper_tail
 from .variables import Fit, Part
@@ -65,7 +63,7 @@ _BLOCKS = {
 _MOST_VARYING_PRODUCTS = 256
 # Two rare events that never coincide leave small products of one sign, whose own spread says
 # nothing of the large ones that did not occur. So the variance is kept above this share of what
-# independent factors would give.
+# the factors' own variances imply.
 _VARIANCE_FLOOR = 0.85
 
 
@@ -102,7 +100,7 @@ def block_tests(
             continue
         sums, expected = _sums(x, y, block, confounders)
         cumulants = sums.cumulants()
-        if cumulants[0] <= 1e-9 * expected or not expected:
+        if cumulants[0] <= 1e-9:
             yield 1.0, share
             continue
         floor = max(1.0, _VARIANCE_FLOOR * expected / cumulants[0])
@@ -117,15 +115,19 @@ def _rows(part: Part, rows: tuple[int, int]) -> tuple[int, int]:
 
 
 def _sums(x: Part, y: Part, block: Block, confounders: Confounders) -> tuple[Sums, float]:
-    """The sums of a block's products, and the total variance if the factors were independent."""
-    sums, expected = [], 0.0
+    """The sums of a block's products, and the total variance that the factors' own imply."""
+    xp = namespace(confounders.numeric)
+    total, expected = None, 0.0
     for a, b, modifiers in zip(x.regions, y.regions, confounders.modifiers, strict=True):
-        factors = [a.rows[slice(*block.x), :], b.rows[slice(*block.y), :]]
-        factors += [modifiers] if block.varying else []
-        total = Sums.of(reduce(_products, factors))
-        sums = [sums[0] + total] if sums else [total]
-        expected += a.rows.shape[1] * prod(float(to_host(mean_squares(f)).sum()) for f in factors)
-    return sums[0], expected
+        sides = ((a, slice(*block.x)), (b, slice(*block.y)))
+        w = _products(*(side.rows[rows, :] for side, rows in sides))
+        left, right = (as_floats(xp.sum(side.variances[rows, :], axis=0)) for side, rows in sides)
+        if block.varying:
+            w, left = _products(w, modifiers), left * xp.sum(modifiers * modifiers, axis=0)
+        total = Sums.of(w) if total is None else total + Sums.of(w)
+        expected += float(left @ right)
+    assert total is not None
+    return total, expected
 
 
 def _products(left: Array, right: Array) -> Array:
@@ -146,7 +148,7 @@ def _inflation(x: Part, y: Part) -> float:
 def _bias(x: Part, y: Part, n: int) -> float:
     """The bias of a covariance, in standard errors, if both fits missed the same function."""
     pairs = zip(x.regions, y.regions, strict=True)
-    return float(sum(a.slack.shape[0] * (a.missed * b.missed) ** 0.5 for a, b in pairs) / n**0.5)
+    return float(sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs) / n**0.5)
 
 
 def _fingerprint(part: Part) -> float:

@@ -1,29 +1,31 @@
 """Functions of one column and z whose mean given z is zero, within one region."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from ..arrays import Array, Floats, namespace, to_device
-from ..regression.basis import ROUNDING, index_basis, located
+from ..regression.basis import ROUNDING, index_basis, located, smooth_basis
 from ..regression.cells import slices
 from ..regression.design import Design
 from ..regression.mean import Mean, adaptive_mean, draft, robust_mean
+from ..regression.model import Model
 from ..regression.rivals import CLEAR_GAIN
 from ..regression.selection import select
-from ..regression.span import Span, centred, orthonormal, standardised
+from ..regression.span import Span, mean_squares, orthonormal, standardised
 from ..wavelets import splines
+from .misfit import Misfit, hidden_share
 
 # A numeric column has wavelets of its residuals up to level 1, then of its own ranks up to level 2.
 RESIDUAL_ROWS, OWN_ROWS = 4, 8
 # The first feature is nearly linear out to this many interquartile ranges, and then levels off.
 _LINEAR_REACH = 2.0
-# What a fit misses, as a share of the noise that it absorbs. Measured on hard nulls.
-_MISSED_PER_TERM = 0.3
-# How many terms may follow the fitted mean, and the fitted spread.
+# How many curves of the fitted mean, and of the fitted spread, a row is projected off.
 _MEAN_TERMS, _SPREAD_TERMS = 11, 4
+# How many curves of the fitted mean describe a row's variance.
+_VARIANCE_TERMS = 5
 # The share of the free rows that the projection may use up.
 _MOST = 0.4
 
@@ -34,49 +36,66 @@ class Features:
 
     Attributes
     ----------
+    variances
+        Each row's variance at each observation, as far as it follows the fitted mean.
     slack
         For each observation, 1 less its leverage in the projection.
-    missed
-        The estimated share of the rows' variance that is still a function of z.
+    misfit
+        The signs that the rows still follow z.
     """
 
     rows: Array
+    variances: Array
     slack: Array
-    missed: float
+    misfit: Misfit
 
     @classmethod
     def absent(cls, count: int, like: Array) -> "Features":
         xp = namespace(like)
-        return cls(xp.stack([xp.zeros_like(like)] * count), xp.ones_like(like), 0.0)
+        zeros = xp.stack([xp.zeros_like(like)] * count)
+        return cls(zeros, xp.astype(zeros, xp.float32), xp.ones_like(like), Misfit.none())
 
     @classmethod
     def joined(cls, each: Sequence["Features"]) -> "Features":
         xp = namespace(each[0].rows)
-        slack = xp.mean(xp.stack([one.slack for one in each]), axis=0)
-        return cls(xp.concat([one.rows for one in each]), slack, max(one.missed for one in each))
+        return cls(
+            xp.concat([one.rows for one in each]),
+            xp.concat([one.variances for one in each]),
+            xp.mean(xp.stack([one.slack for one in each]), axis=0),
+            Misfit.worst([one.misfit for one in each]),
+        )
+
+    def first(self) -> "Features":
+        return replace(self, rows=self.rows[:1, :], variances=self.variances[:1, :])
 
 
-def numeric_features(versions: list[Array], ranks: Array, design: Design) -> Features:
+def numeric_features(
+    values: Array, normal_scores: Array | None, ranks: Array, design: Design
+) -> Features:
     """Wavelets of a column's residuals and of its `ranks`, which lie in [-1, 1]."""
     xp = namespace(ranks)
-    mean = robust_mean(versions, ranks, design)
-    leverage = mean.model.span.leverage()
-    residuals = mean.residuals / xp.sqrt(xp.maximum(1 - leverage, 0.01))
+    mean = robust_mean(values, normal_scores, design)
+    residuals = mean.residuals / xp.sqrt(xp.maximum(1 - mean.model.span.leverage, 0.01))
     scale = located(residuals, ROUNDING)[1]
     if not scale:
         return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
     # A smooth map, unlike ranks, does not turn the rounding error of tied residuals into signal.
     trend = standardised(xp.tanh(residuals / (_LINEAR_REACH * scale)))
     shape = _wavelets(xp.tanh(residuals / scale), 1)[1:, :]
-    rows = xp.concat([trend[None, :], shape, _wavelets(ranks, 2)])
-    span = _projection(rows, mean, leverage, [], design)
-    if _follows(shape[0, :], span):
-        spread = draft(shape[0, :], design)
-        index = index_basis(spread.mean(spread.model).fitted, _SPREAD_TERMS)
-        span = _projection(rows, mean, leverage, [index], design)
-    rows = span.residuals(rows)
-    rows = xp.concat([orthonormal(rows[:RESIDUAL_ROWS, :]), orthonormal(rows[RESIDUAL_ROWS:, :])])
-    return Features(rows, 1 - span.leverage(), _missed(rows[0, :], mean, design))
+    return _freed([xp.concat([trend[None, :], shape]), _wavelets(ranks, 2)], mean, design)
+
+
+def tied_features(scores: Array, ranks: Array, design: Design) -> Features:
+    """Those of a column with one very common value, whose own wavelets serve twice.
+
+    At that value the residual is minus the fit, so its wavelets would be sharp functions of z.
+    """
+    mean = adaptive_mean(scores, design)
+    if not located(mean.residuals, ROUNDING)[1]:
+        return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
+    own = _wavelets(ranks, 2)
+    first = [standardised(mean.residuals[None, :]), own[1:RESIDUAL_ROWS, :]]
+    return _freed([namespace(own).concat(first), own], mean, design)
 
 
 def plain_features(values: Array, design: Design) -> Features:
@@ -84,10 +103,31 @@ def plain_features(values: Array, design: Design) -> Features:
     mean = adaptive_mean(standardised(values), design)
     if not located(mean.residuals, ROUNDING)[1]:
         return Features.absent(1, values)
-    rows = standardised(mean.residuals[None, :])
-    span = _projection(rows, mean, mean.model.span.leverage(), [], design)
-    rows = orthonormal(span.residuals(rows))
-    return Features(rows, 1 - span.leverage(), _missed(rows[0, :], mean, design))
+    return _freed([standardised(mean.residuals[None, :])], mean, design)
+
+
+def _freed(groups: list[Array], mean: Mean, design: Design) -> Features:
+    """Groups of standardised rows, projected off z and made orthonormal within each group."""
+    xp = namespace(mean.fitted)
+    rows, n = xp.concat(groups), mean.fitted.shape[0]
+    level = located(mean.fitted, ROUNDING)[0]
+    curves = smooth_basis(level, min(_MEAN_TERMS, max(2, design.resolution // 2)))
+    # The leverage sets the size of the fit's error, which x and y would share.
+    bases = [curves, index_basis(mean.model.span.leverage, 2)]
+    span = _projection(rows, mean.model, bases, design)
+    if rows.shape[0] > 1 and _follows(rows[1, :], span):
+        spread = draft(rows[1, :], design)
+        bases.insert(0, index_basis(spread.mean(spread.model).fitted, _SPREAD_TERMS))
+        span = _projection(rows, mean.model, bases, design)
+    rows = xp.concat([orthonormal(span.residuals(group)) for group in groups])
+
+    squares, smooth = rows * rows, curves[: min(_VARIANCE_TERMS, curves.shape[0]), :]
+    variances = (squares @ smooth.mT / n) @ smooth + mean_squares(rows)[:, None]
+    correlations, scores = np.array(
+        [cells.resemblance(rows[0, :]) for cells in (*design.cells, slices(level))]
+    ).T
+    misfit = Misfit(hidden_share(mean, design), correlations, scores)
+    return Features(rows, xp.astype(variances, xp.float32), 1 - span.leverage, misfit)
 
 
 def _follows(row: Array, span: Span) -> bool:
@@ -103,41 +143,28 @@ def _wavelets(u: Array, level: int) -> Array:
 
 @cache
 def _ladder(level: int) -> Floats:
-    """The weights of 1, u, |u| and each level's new hats on the finest hats."""
+    """The weights of 1, u, |u| and each level's new hats on the finest hats.
+
+    Mirror-image hats enter as their sum and difference, so that the sign of u does not matter.
+    """
     knots = np.linspace(-1, 1, 2 ** (level + 1) + 1)
-    hats = [splines(knots, "linear", j)[1::2] for j in range(1, level + 1)]
-    return np.vstack([np.ones_like(knots), knots, np.abs(knots), *hats])
+    hats = [splines(knots, "linear", j)[1 : 2**j : 2] for j in range(1, level + 1)]
+    mirrored = [each + sign * each[:, ::-1] for each in hats for sign in (-1, 1)]
+    return np.vstack([np.ones_like(knots), knots, np.abs(knots), *mirrored])
 
 
-def _projection(
-    rows: Array, mean: Mean, leverage: Array, indices: list[Array], design: Design
-) -> Span:
+def _projection(rows: Array, model: Model, bases: list[Array], design: Design) -> Span:
     """The functions of z that any of the rows may still follow.
 
-    Beside the mean's own terms and those selected anew, these are curves of the fitted mean, of
-    the leverage (which sets the size of the fit's error) and of the other indices, and the terms
-    that accompany the chosen ones. A needless term costs little; a missing one biases the test.
+    These are the mean's terms, then the bases and the terms' companions as far as there is room,
+    then what selection adds. A needless term costs little; a missing one biases the test.
     """
-    xp = namespace(rows)
-    model, linear = mean.model, len(design.always)
+    linear = len(design.always)
     most = linear + int(_MOST * (rows.shape[1] - linear))
-    size = min(_MEAN_TERMS, max(2, design.resolution // 2))
-    bases = [*indices, index_basis(mean.fitted, size), index_basis(leverage, 2)]
-    dictionary, new = model.dictionary.extended(xp.concat(bases))
+    dictionary, new = model.dictionary.extended(namespace(rows).concat(bases))
     groups = np.split(new, np.cumsum([basis.shape[0] for basis in bases])[:-1])
     terms = model.terms
     for more in (*groups, design.companions(model.terms)):
         both = np.union1d(terms, more)
         terms = both if len(both) <= most else terms
     return dictionary.span(select(dictionary, rows, terms, most))
-
-
-def _missed(trend: Array, mean: Mean, design: Design) -> float:
-    """Chance hides a little of any curve; neighbours in z reveal a gross misfit."""
-    xp = namespace(trend)
-    bounded = centred(xp.tanh(trend))
-    groupings = (*design.cells, slices(located(mean.fitted, ROUNDING)[0]))
-    # Neighbours are not identical, so they show only part of the misfit.
-    gross = 2 * max(cells.resemblance(bounded) for cells in groupings)
-    curved = len(mean.model.terms) - len(design.always)
-    return min(1.0, max(gross, _MISSED_PER_TERM * curved / int(trend.shape[0])))

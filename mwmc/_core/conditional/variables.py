@@ -12,12 +12,14 @@ from ..regression.confounders import Confounders
 from ..regression.design import Design
 from ..regression.regions import signature
 from ..regression.span import mean_squares, standardised
-from .features import Features, numeric_features, plain_features
+from .features import Features, numeric_features, plain_features, tied_features
 
 # A factor's categories are dealt, in order of frequency, into at most this many groups.
 _GROUPS = 16
 # The most rows in a part that joins several columns. A block's work grows as the fourth power.
 _JOINT_ROWS = 24
+# A value that takes this share of the rows makes a numeric column tied.
+_COMMON = 0.3
 # A column this close to its normal scores, in mean square, is not fitted both ways.
 _NEARLY_NORMAL = 0.02
 
@@ -86,12 +88,16 @@ def _recipe(column: Array, coded: bool, confounders: Confounders) -> tuple[_Reci
 
     shares = (bins.ranks + 0.5) / column.shape[0]
     ranks = gather(to_device(2 * shares - 1, column), bins.codes)
-    versions = [located(column)[0], gather(to_device(ndtri(shares), column), bins.codes)]
-    if float(mean_squares(standardised(versions[0]) - standardised(versions[1]))) < _NEARLY_NORMAL:
-        versions.pop()
+    normal = gather(to_device(ndtri(shares), column), bins.codes)
+    values = located(column)[0]
+    tied = bins.counts.max() > _COMMON * column.shape[0]
+    skewed = float(mean_squares(standardised(values) - standardised(normal))) > _NEARLY_NORMAL
 
     def of_numbers(rows: Array, design: Design) -> Features:
-        return numeric_features([xp.take(v, rows) for v in versions], xp.take(ranks, rows), design)
+        scores, local = xp.take(normal, rows), xp.take(ranks, rows)
+        if tied:
+            return tied_features(scores, local, design)
+        return numeric_features(xp.take(values, rows), scores if skewed else None, local, design)
 
     return of_numbers, True
 
@@ -99,8 +105,7 @@ def _recipe(column: Array, coded: bool, confounders: Confounders) -> tuple[_Reci
 def _joint(own: list[Features], graded: list[bool], design: Design) -> list[Features]:
     """All the columns' trends, for a weak effect of many; then their products, for a joint one."""
     trends = [
-        Features(each.rows[:1, :], each.slack, each.missed) if is_graded else each
-        for each, is_graded in zip(own, graded, strict=True)
+        each.first() if is_graded else each for each, is_graded in zip(own, graded, strict=True)
     ]
     if len(own) < 2 or sum(each.rows.shape[0] for each in trends) > _JOINT_ROWS:
         return []

@@ -1,9 +1,9 @@
 """Scalings and smooth bases for one variable."""
 
+import operator
 import sys
 from collections.abc import Sequence
-
-import numpy as np
+from functools import reduce
 
 from ..arrays import Array, Indices, as_floats, namespace, to_device, to_host
 from .span import orthonormal, standardised
@@ -40,18 +40,19 @@ def located(column: Array, negligible: float = 0.0) -> tuple[Array, float]:
     return (halves - (low[0] / 2 + high[0] / 2)) / scale, min(2 * scale, sys.float_info.max)
 
 
-def smooth_basis(scores: Array, size: int) -> Array:
+def smooth_basis(scores: Array, size: int, *, skewed: bool = False) -> Array:
     """t, t² and ever faster waves, made orthonormal, for each row t of robustly scaled values.
 
     The waves are Chebyshev polynomials, close to cos(kπu) for a smooth map u of t onto [0, 1] that
     resolves both the bulk and the tails. Ranks would not do for u: their jitter is an error of
-    regression that x and y share.
+    regression that x and y share. With `skewed`, u also resolves values that crowd at one end.
     """
     xp = namespace(scores)
     t = clipped(scores, FAR)
     rows = [xp.ones_like(t), standardised(t), standardised(t * t)]
     if size > 2:
-        v = _unit_interval(xp.tanh(t)) + _unit_interval(t / xp.sqrt(xp.sqrt(1 + t * t))) - 1
+        maps = (xp.tanh(t), t / xp.sqrt(xp.sqrt(1 + t * t)), *([_log_odds(t)] if skewed else []))
+        v = reduce(operator.add, map(_unit_interval, maps)) * (2 / len(maps)) - 1
         doubled = v * (3 - v * v)  # about 2 sin(πv / 2)
         previous, current = rows[0], doubled / 2
         rows.append(current)
@@ -59,6 +60,16 @@ def smooth_basis(scores: Array, size: int) -> Array:
             previous, current = current, doubled * current - previous
             rows.append(current)
     return orthonormal(xp.stack(rows, axis=-2), skip=1)
+
+
+def _log_odds(t: Array) -> Array:
+    """The log of the ratio of the distances to just beyond either end: log t, for an amount."""
+    xp = namespace(t)
+    n = t.shape[-1]
+    places = to_device([0, n // 20, n - 1 - n // 20, n - 1], t)
+    ends = xp.take(xp.sort(t, axis=-1, stable=False), places, axis=-1)
+    least, low, high, most = (ends[..., j : j + 1] for j in range(4))
+    return xp.log((t - least + (low - least) / 2 + 0.01) / (most - t + (most - high) / 2 + 0.01))
 
 
 def _unit_interval(rows: Array) -> Array:

@@ -8,9 +8,7 @@ import numpy as np
 from ..arrays import Array, as_floats, namespace
 from .categories import runs, totals
 
-_ROWS_IN_A_SLICE = 4
-# In standard errors. Several groupings are tried, and a false alarm costs nearly all power.
-_SIGNIFICANT = 4.0
+_ROWS_IN_A_SLICE = 8
 
 
 @dataclass(frozen=True)
@@ -32,17 +30,17 @@ class Cells:
         others = as_floats(edges[1:] - edges[:-1] - 1)
         return cls(order, edges, xp.minimum(others, 1.0) / xp.maximum(others, 1.0))
 
-    def resemblance(self, residuals: Array) -> float:
-        """The correlation of bounded residuals within groups, or 0 if it is not significant."""
+    def resemblance(self, residuals: Array) -> tuple[float, float]:
+        """The correlation of residuals within groups, and that in standard errors."""
         xp = namespace(residuals)
         ordered = xp.take(residuals, self.order)
         sums, squares = totals(ordered, self.edges), totals(ordered * ordered, self.edges)
         shared = float(self.weights @ (sums * sums - squares))
         # With s rows in a group, its term has variance at most 2 squares² / (s (s - 1)).
         variance = 2 * float((self.weights * squares) ** 2 @ (1 / (1 + self.weights)))
-        if shared <= _SIGNIFICANT * variance**0.5:
-            return 0.0
-        return shared / float(squares @ as_floats(self.weights > 0))
+        if shared <= 0 or variance < 1e-12:
+            return 0.0, 0.0
+        return shared / float(squares @ as_floats(self.weights > 0)), shared / variance**0.5
 
 
 def slices(scores: Array) -> Cells:

@@ -1,31 +1,44 @@
 """Jumps at thresholds on the columns of z, alone or across columns."""
 
-import numpy as np
+from ..arrays import Array, as_floats, namespace
+from .basis import ROUNDING
+from .span import centred
 
-from ..arrays import Array, as_floats, namespace, to_host
-from .span import standardised
+_AXES_AT_ONCE = 3
+# Each of those axes also gets the sharpest cut in each of this many stretches.
+_STRETCHES = 8
 
-_CUTS_AT_ONCE = 3
 
-
-def sharpest_cuts(residuals: Array, axes: Array) -> Array:
-    """Indicators of the thresholds at which the mean, or a slope, most seems to jump.
+def sharpest_cuts(residuals: Array, axes: Array) -> tuple[Array, Array]:
+    """Indicators of thresholds: where the mean or a slope most seems to jump, and lesser steps.
 
     What a smooth fit leaves of a jump is a sawtooth, whose running sum peaks at the threshold.
     """
     xp = namespace(axes)
-    weighted = xp.concat([residuals[None, :], residuals * xp.tanh(2 * axes)])
-    heights, cuts = [], []
-    for j in range(axes.shape[0]):
-        order = xp.argsort(axes[j, :], stable=False)
-        ordered = xp.take(axes[j, :], order)
-        sums = xp.abs(xp.cumulative_sum(xp.take(weighted, order, axis=1), axis=1))
-        height = xp.max(sums, axis=0)[:-1] * as_floats(ordered[1:] - ordered[:-1] > 1e-9)
-        peak = int(xp.argmax(height))
-        heights.append(height[peak])
-        cuts.append(axes[j, :] > (ordered[peak] + ordered[peak + 1]) / 2)
-    best = np.argsort(-to_host(xp.stack(heights)))[:_CUTS_AT_ONCE]
-    return as_floats(xp.stack([cuts[j] for j in best]))
+    weighted = xp.concat([residuals[None, :], centred(residuals * xp.tanh(2 * axes))])
+    found = []
+    for axis in xp.unstack(axes):
+        order = xp.argsort(axis, stable=False)
+        ordered = xp.take(axis, order)
+        sums = xp.abs(xp.cumulative_sum(xp.take(weighted, order, axis=1), axis=1))[:, :-1]
+        sums *= as_floats(ordered[1:] - ordered[:-1] > ROUNDING)
+        heights = xp.max(sums, axis=0)
+        peaks = xp.concat([xp.argmax(heights)[None], _local_peaks(sums[0, :])])
+        thresholds = xp.take(ordered, peaks) + ROUNDING / 2
+        found.append((float(xp.max(heights)), axis, thresholds))
+    found.sort(key=lambda each: -each[0])
+    cuts = [as_floats(axis > at[:, None]) for _, axis, at in found[:_AXES_AT_ONCE]]
+    return xp.stack([each[0, :] for each in cuts]), xp.concat([each[1:, :] for each in cuts])
+
+
+def _local_peaks(heights: Array) -> Array:
+    """The highest place in each of several stretches, laid out alike from either end."""
+    xp = namespace(heights)
+    last = heights.shape[0]
+    half = [k * last // _STRETCHES for k in range(_STRETCHES // 2)]
+    starts = [*half, last // 2, *(last - start for start in reversed(half[1:]))]
+    stops = [last - start for start in reversed(starts)]
+    return xp.stack([a + xp.argmax(heights[a:b]) for a, b in zip(starts, stops, strict=True)])
 
 
 def jump_terms(new: Array, old: Array, axes: Array) -> Array:
@@ -36,4 +49,4 @@ def jump_terms(new: Array, old: Array, axes: Array) -> Array:
         others = xp.concat([old, new[:i, :]])
         partners = xp.concat([others, 1 - others, axes])
         rows += [partners * new[i, :], partners * (1 - new[i, :])]
-    return standardised(xp.concat(rows))
+    return xp.concat(rows)

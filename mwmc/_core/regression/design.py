@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..arrays import Array, Indices, device, namespace, on_host, to_host
+from ..arrays import Array, Floats, Indices, device, namespace, on_host, to_host
 from .basis import FAR, category_terms, located, picked, smooth_basis
 from .cells import Cells, grid, slices
 from .dictionary import Dictionary
@@ -17,6 +17,7 @@ from .span import Span, mean_squares, moments, standardised
 # The budget of smooth main effects, shared among the numeric columns.
 _MAIN_EFFECTS = 320
 _FINEST = 22
+_FINEST_FACTOR = 12
 _LEAST_DETAIL = 0.7
 # Products are formed this many values at a time, which stay in the cache.
 _CHUNK = 2**15
@@ -36,6 +37,10 @@ class Design:
         Their span.
     axes
         The linear terms of the numeric columns, with outliers drawn in.
+    factors
+        The main effects whose products are screened for fine interactions.
+    factor_variances
+        The mean square of each such product, or 1 if that is more.
     cells
         Groupings of rows that are close in z, or in one of its columns.
     resolution
@@ -47,6 +52,8 @@ class Design:
     always: Indices
     linear: Span
     axes: Array
+    factors: Indices
+    factor_variances: Floats
     cells: tuple[Cells, ...]
     resolution: int
 
@@ -66,7 +73,7 @@ def design(numeric: Array, codes: Sequence[Array], regions: int) -> Design:
     resolution = int(detail * min(4 * n**0.25, _FINEST))
     size = max(3, min(resolution, _MAIN_EFFECTS // max(d, 1)))
     scores = xp.stack([located(column)[0] for column in xp.unstack(numeric)]) if d else numeric
-    bases = smooth_basis(scores, size)
+    bases = smooth_basis(scores, size, skewed=True)
     present = to_host(mean_squares(bases)) > 0.5
     smooth = xp.reshape(bases, (d * size, n))
     smooth = smooth if present.all() else picked(smooth, np.flatnonzero(present))
@@ -83,12 +90,16 @@ def design(numeric: Array, codes: Sequence[Array], regions: int) -> Design:
     axes = np.flatnonzero(cost[: smooth.shape[0]] == 1)
     categories = np.arange(smooth.shape[0], layout.n_main)
     always = np.concatenate([axes, categories, np.arange(len(layout.cost), len(cost))])
+    factors = np.flatnonzero(cost[: smooth.shape[0]] <= _FINEST_FACTOR * detail)
+    squares = dictionary.rows(factors) ** 2
     return Design(
         dictionary=dictionary,
         plan=layout,
         always=always,
         linear=dictionary.span(always),
         axes=dictionary.rows(axes),
+        factors=factors,
+        factor_variances=np.maximum(moments(squares, squares), 1),
         cells=(grid(scores, codes), *map(slices, xp.unstack(scores))),
         resolution=resolution,
     )

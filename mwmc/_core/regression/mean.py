@@ -1,7 +1,7 @@
 """The adaptive regression of one variable on z, within one region."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .span import mean_squares
 _HUBER = 2.5
 # Fewer interactions than this are taken at face value, not as signs of a shape that they mimic.
 _TELLING_INTERACTIONS = 3
-# With up to this many columns, the fixed terms hold every cubic and so notice any direction.
+# With up to this many columns, curvature along any direction is plain in the fixed terms.
 _FEW_COLUMNS = 3
 _INDEX_TERMS = 6
 _NORMAL_QUARTILE_RANGE = 1.35
@@ -25,11 +25,21 @@ _NORMAL_QUARTILE_RANGE = 1.35
 
 @dataclass(frozen=True)
 class Mean:
-    """A variable split into a function of z and the rest."""
+    """A variable split into a function of z and the rest.
+
+    Attributes
+    ----------
+    sharpness
+        How many times smaller the residuals are than those of a linear fit.
+    scored
+        Whether it is the variable's normal scores that were split.
+    """
 
     fitted: Array
     residuals: Array
     model: Model
+    sharpness: float
+    scored: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,9 @@ class Draft:
 
     def mean(self, model: Model) -> Mean:
         residuals = self.scale * model.residuals
-        return Mean(self.values - residuals, residuals, model)
+        xp = namespace(residuals)
+        before, after = (float(xp.sum(xp.abs(each))) for each in (self.target, model.residuals))
+        return Mean(self.values - residuals, residuals, model, before / (after + ROUNDING))
 
     def is_curved(self, design: Design) -> bool:
         """Whether the model is clearly better than a linear one, whose loss is 1."""
@@ -60,19 +72,18 @@ def adaptive_mean(values: Array, design: Design) -> Mean:
     return _refined(draft(values, design), design)
 
 
-def robust_mean(versions: list[Array], ranks: Array, design: Design) -> Mean:
-    """The regression, with bounded influence, of the version of a variable that z orders best.
+def robust_mean(values: Array, normal_scores: Array | None, design: Design) -> Mean:
+    """The regression of the values or of their normal scores, whichever z orders better.
 
-    The versions are increasing functions of the variable, and `ranks` are its ranks.
+    Outliers have bounded influence on the fit.
     """
-    xp = namespace(ranks)
-    drafts = [draft(values, design) for values in versions]
-    if len(drafts) > 1:
-        ranks = mid_ranks(ranks)
-        # The first version wins a near tie, which rounding error would otherwise decide.
-        disorder = [_disorder(each, ranks) * 1.01**i for i, each in enumerate(drafts)]
-        drafts = [drafts[int(np.argmin(disorder))]]
-    mean = _refined(drafts[0], design)
+    xp = namespace(values)
+    best = plain = draft(values, design)
+    if normal_scores is not None:
+        ranks, rival = mid_ranks(values), draft(normal_scores, design)
+        # The values win a near tie, which rounding error would otherwise decide.
+        best = rival if _disorder(rival, ranks) < 0.99 * _disorder(plain, ranks) else plain
+    mean = _refined(best, design)
     residuals = mean.residuals
     for _ in range(3):
         bound = _HUBER * located(residuals, ROUNDING)[1]
@@ -80,7 +91,9 @@ def robust_mean(versions: list[Array], ranks: Array, design: Design) -> Mean:
             break
         inner = clipped(residuals, bound)
         residuals = residuals - inner + mean.model.span.residuals(inner)
-    return Mean(drafts[0].values - residuals, residuals, mean.model)
+    return replace(
+        mean, fitted=best.values - residuals, residuals=residuals, scored=best is not plain
+    )
 
 
 def is_rounding_error(residuals: Array, values: Array) -> bool:
@@ -110,24 +123,27 @@ def draft(values: Array, design: Design) -> Draft:
     dictionary = design.dictionary
     for rows in _curved_indices(trend, target, design):
         dictionary, _ = dictionary.extended(rows)
-    return Draft(values, scale, trend, target, selected(target, dictionary, design.always))
+    model = selected(target, dictionary, design.always)
+    if design.axes.shape[0] > 1:
+        model = rivals.with_fine_products(target, model, design)
+    return Draft(values, scale, trend, target, model)
 
 
 def _curved_indices(trend: Array, target: Array, design: Design) -> Iterator[Array]:
-    """The bases of the two likeliest directions, if the target bends along them.
+    """The bases of the likeliest directions, if the target bends along them.
 
     Such a curve is spread too thinly over the fixed terms to be noticed there.
     """
     d, n = design.axes.shape
-    if d <= _FEW_COLUMNS:
+    if d < 2:
         return
-    weights = rivals.directions(trend, target, design.axes)[:2]
+    weights = rivals.directions(trend, target, design.axes)[: 1 + (d > _FEW_COLUMNS)]
     bases = smooth_basis(
         to_device(weights / _NORMAL_QUARTILE_RANGE, trend) @ design.axes, _INDEX_TERMS
     )
     evidence = n * np.sum(to_host(bases @ target / n) ** 2, axis=1)
     # Chance alone gives the direction of most curvature a squared t-statistic of about 4d.
-    for j in np.flatnonzero(evidence > rivals.CLEAR_GAIN + np.array([0, 4 * d])):
+    for j in np.flatnonzero(evidence > rivals.CLEAR_GAIN + 4 * d * np.arange(len(weights))):
         yield bases[int(j), ...]
 
 
@@ -140,7 +156,10 @@ def _refined(first: Draft, design: Design) -> Mean:
     is_main = (model.terms < design.plan.n_main) | np.isin(model.terms, design.always)
     has_index = first.model.terms[-1] >= len(design.dictionary)
     if d > 1 and (has_index or np.count_nonzero(~is_main) >= _TELLING_INTERACTIONS):
-        additive = projected(target, model.dictionary, model.terms[is_main], len(design.always))
+        cost = np.where(
+            np.arange(len(design.dictionary)) < design.plan.n_main, design.dictionary.cost, np.inf
+        )
+        additive = selected(target, replace(design.dictionary, cost=cost), design.always)
         if model.score < additive.score - rivals.CLEAR_GAIN:
             model = rivals.with_pursuits(first.trend, target, model, additive, design)
     return first.mean(model)

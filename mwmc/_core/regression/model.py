@@ -21,6 +21,7 @@ _EXACT = 1e-18
 class Model:
     dictionary: Dictionary
     terms: Indices
+    picked: int
     span: Span
     residuals: Array
     score: float
@@ -37,16 +38,19 @@ def projected(target: Array, dictionary: Dictionary, terms: Indices, imposed: in
     span = dictionary.span(terms)
     residuals = span.exact_residuals(target)
     loss = float(mean_squares(residuals))
-    return Model(
-        dictionary, terms, span, residuals, score(loss, target.shape[0], len(terms), imposed)
-    )
+    n, size = target.shape[0], len(terms)
+    return Model(dictionary, terms, size - imposed, span, residuals, score(loss, n, size, imposed))
 
 
 def selected(target: Array, dictionary: Dictionary, imposed: Indices) -> Model:
     """The model with the imposed terms and those that forward selection adds."""
-    most = len(imposed) + (target.shape[0] - len(imposed)) // 4
-    terms = select(dictionary, target[None, :], imposed, most)
-    return projected(target, dictionary, terms, len(imposed))
+    return projected(target, dictionary, additions(target, dictionary, imposed), len(imposed))
+
+
+def additions(target: Array, dictionary: Dictionary, start: Indices) -> Indices:
+    """`start` and what forward selection adds, which is at most a quarter of the free rows."""
+    most = len(start) + (target.shape[0] - len(start)) // 4
+    return select(dictionary, target[None, :], start, most)
 
 
 def imposing(rows: Array, target: Array, dictionary: Dictionary, imposed: Indices) -> Model:

@@ -19,7 +19,7 @@ Shape: TypeAlias = Callable[[Array], tuple[Array, Callable[[Array], Array]]]
 
 _STEPS = 14
 # On many rows the weights are found on a sample, and then polished on all.
-_SAMPLE = 2500
+_SAMPLE = 2000
 _POLISHING_STEPS = 2
 _RETRIES = 4
 _DAMPING = 0.03

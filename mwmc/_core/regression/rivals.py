@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_device, to_host
+from ..arrays import Array, Floats, namespace
 from .cuts import jump_terms, sharpest_cuts
 from .design import Design
-from .model import Model, imposing, selected
-from .pursuit import Pursuit, Shape, bends, envelope
-from .selection import NOVELTY
+from .model import Model, additions, imposing, projected, selected
+from .pairs import fine_products
+from .pursuit import Pursuit, bends, envelope
+from .selection import NOVELTY, prune
 from .span import moments, standardised
 
 # A difference of scores that chance seldom gives.
@@ -23,29 +24,52 @@ _ROWS_PER_WEIGHT = 3
 _MANY_ROWS = 2500
 
 
-def with_jumps(target: Array, model: Model, design: Design) -> Model:
-    """The model after rounds of new thresholds, for as long as they clearly help."""
-    xp = namespace(target)
-    cuts = design.axes[:0, :]
-    for _ in range(_ROUNDS_OF_CUTS):
-        new = sharpest_cuts(model.residuals, design.axes)
-        rows = jump_terms(new, cuts, design.axes)
-        if _best_gain(rows, model) < _CUT_GAIN:
+def with_fine_products(target: Array, model: Model, design: Design) -> Model:
+    """The model after up to two rounds of screening for fine interactions."""
+    for _ in range(2):
+        found = fine_products(standardised(model.residuals), design)
+        if found is None:
             break
-        dictionary, _ = model.dictionary.extended(rows, np.full(rows.shape[0], _CUT_COST))
-        rival = selected(target, dictionary, design.always)
-        if rival.score > model.score - CLEAR_GAIN:
-            break
-        model, cuts = rival, xp.concat([cuts, new])
+        model = selected(target, model.dictionary.extended(*found)[0], design.always)
     return model
 
 
-def _best_gain(rows: Array, model: Model) -> float:
-    """The largest squared t-statistic of a standardised row, if it alone joined the model."""
+def with_jumps(target: Array, model: Model, design: Design) -> Model:
+    """The model after rounds of new thresholds, for as long as they clearly help."""
+    xp = namespace(target)
+    cuts, strictness = design.axes[:0, :], 1.0
+    for _ in range(_ROUNDS_OF_CUTS):
+        new, steps = sharpest_cuts(model.residuals, design.axes)
+        rows = standardised(xp.concat([steps, jump_terms(new, cuts, design.axes)]))
+        gains = _gains(rows, model)
+        # A staircase shows as many middling steps, none of which need stand out.
+        stairs = np.maximum(gains[: steps.shape[0]] - _CUT_GAIN / 2, 0).sum()
+        if max(gains.max(), stairs) < _CUT_GAIN * strictness:
+            break
+        dictionary, added = model.dictionary.extended(rows, np.full(rows.shape[0], _CUT_COST))
+        # Smooth terms imitate jumps, and must make way for them: either all terms are chosen
+        # afresh, or every likely step joins the model and the needless terms are dropped.
+        likely = added[: steps.shape[0]][gains[: steps.shape[0]] > 2]
+        every = additions(target, dictionary, np.concatenate([model.terms, likely]))
+        kept = prune(dictionary, target, every, design.always)
+        rival = min(
+            selected(target, dictionary, design.always),
+            projected(target, dictionary, kept, len(design.always)),
+            key=lambda each: each.score,
+        )
+        if rival.score > model.score - CLEAR_GAIN * strictness:
+            break
+        # Where there is one jump, more are likely.
+        model, cuts, strictness = rival, xp.concat([cuts, new]), 0.25
+    return model
+
+
+def _gains(rows: Array, model: Model) -> Floats:
+    """The squared t-statistic of each standardised row, if it alone joined the model."""
     n = rows.shape[1]
     novelty = 1 - n * np.sum(moments(rows, model.span.basis) ** 2, axis=1)
     shared = moments(rows, standardised(model.residuals[None, :]))[:, 0]
-    return float(n * np.max(shared**2 / np.maximum(novelty, NOVELTY)))
+    return np.asarray(n * shared**2 / np.maximum(novelty, NOVELTY), dtype=np.float64)
 
 
 def directions(trend: Array, residuals: Array, axes: Array) -> Floats:

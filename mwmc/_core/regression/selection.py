@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Array, Indices, to_host
+from ..arrays import Array, Floats, Indices, to_host
 from .dictionary import Dictionary
-from .span import RIDGE, mean_squares, whitener
+from .span import RIDGE, mean_squares, moments, whitener
 
 # The squared t-statistic that admits the cheapest term. It is lower than is best for prediction:
 # a needless term costs the test one row, while a missing one is shared by x and y and biases it.
@@ -32,7 +32,7 @@ def select(dictionary: Dictionary, targets: Array, start: Indices, most: int) ->
     floor = 1e3 * RIDGE * total + RIDGE**2
     left = total - np.vecdot(explained, explained)
     novelty = gram.diagonal() - np.einsum("ij,ij->j", factor[:used], factor[:used])
-    price = THRESHOLD * (1 + np.log(dictionary.cost) / 2)
+    price = _prices(dictionary)
 
     chosen = list(start)
     while used < most and len(dictionary):
@@ -50,3 +50,31 @@ def select(dictionary: Dictionary, targets: Array, start: Indices, most: int) ->
         chosen.append(best)
         used += 1
     return np.sort(np.array(chosen, dtype=np.int64))
+
+
+def prune(dictionary: Dictionary, target: Array, terms: Indices, keep: Indices) -> Indices:
+    """`terms` without those that the others make needless, by backward elimination."""
+    n = target.shape[0]
+    weights = whitener(dictionary.gram[terms][:, terms])
+    inverse = weights.T @ weights
+    shared = moments(target[None, :], dictionary.rows(terms))[0]
+    coefficients = inverse @ shared
+    left = max(float(mean_squares(target)) - coefficients @ shared, 1e3 * RIDGE)
+    price = _prices(dictionary)[terms] * left / max(n - len(terms), 1)
+    settled, dropped = np.isin(terms, keep), np.zeros(len(terms), dtype=bool)
+    while not settled.all():
+        # A dependent term has a vast entry in the inverse, so it goes first.
+        merit = coefficients**2 / np.where(settled, 1, inverse.diagonal()) / price
+        worst = int(np.where(settled, np.inf, merit).argmin())
+        if merit[worst] > 1:
+            break
+        step = inverse[worst] / inverse[worst, worst]
+        coefficients = coefficients - coefficients[worst] * step
+        inverse = inverse - np.outer(inverse[worst], step)
+        settled[worst] = dropped[worst] = True
+    return terms[~dropped]
+
+
+def _prices(dictionary: Dictionary) -> Floats:
+    """The squared t-statistic that each term must reach."""
+    return THRESHOLD * (1 + np.log(dictionary.cost) / 2)

@@ -1,6 +1,7 @@
 """Least squares on the rows of a matrix. Functions of the sample are rows throughout."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -68,6 +69,7 @@ class Span:
         """Residuals down to rounding error: the second pass removes what the ridge left."""
         return self.residuals(self.residuals(targets))
 
+    @cached_property
     def leverage(self) -> Array:
         xp = namespace(self.basis)
         return xp.sum(self.basis * self.basis, axis=0) + 1 / self.basis.shape[-1]
