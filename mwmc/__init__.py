@@ -1,12 +1,17 @@
 """Are these variables dependent, where, and still so given others?"""
 
-from . import bounds, datasets
+from . import bounds, datasets, plot
 from ._conditional_rv import conditional_rv, u_covariance
 from ._conditional_rv_pvalue import ConditionalRvResult, conditional_rv_test
+from ._independence import independence_test
+from ._independence_result import IndependenceResult
+from ._power import PowerCurve, power
 from ._wit import WaveletPair, WaveletSpan, WitResult, coefficient, wit
 
 __all__ = [
     "ConditionalRvResult",
+    "IndependenceResult",
+    "PowerCurve",
     "WaveletPair",
     "WaveletSpan",
     "WitResult",
@@ -15,6 +20,9 @@ __all__ = [
     "conditional_rv",
     "conditional_rv_test",
     "datasets",
+    "independence_test",
+    "plot",
+    "power",
     "u_covariance",
     "wit",
 ]

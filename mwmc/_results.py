@@ -45,12 +45,14 @@ class Result:
 
     def _row(self) -> dict[str, object]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
-        row: dict[str, object] = {role: ", ".join(values[role]) for role in ("x", "y", "given")}
+        row: dict[str, object] = dict.fromkeys(("x", "y", "given"))
         for name, value in values.items():
             if name.endswith("_interval"):
                 stem = name.removesuffix("_interval")
                 row[f"{stem}_low"], row[f"{stem}_high"] = value
-            elif isinstance(value, str | int | float | None):
+            elif name in ("x", "y", "given", "strata"):
+                row[name] = ", ".join(value)
+            elif isinstance(value, str | int | float | None) and not name.startswith("_"):
                 row[name] = value
         return row
 

@@ -12,12 +12,14 @@ from ._core.statistics import by_level
 from ._core.wavelet_correlation import Mapping, permuted_coefficients, wavelet_correlations
 from ._core.wavelets import FAMILIES, Wavelet
 from ._inputs.backends import Backend, backend_of
-from ._inputs.columns import Column, DataValue
+from ._inputs.columns import Column, DataValue, preview
 from ._inputs.options import Seed, one_of, real_number, resamples, seed_from, whole_number
 from ._inputs.running import running
 from ._inputs.sample import NanPolicy, read_sample, single_column
 from ._inputs.variables import Table, Variable
-from ._results import Result, resampled_pvalue, stretch
+from ._regions import Extent, Region
+from ._residuals import Regression, check_regression, residuals
+from ._results import Result, resampled_pvalue
 
 # 513 splines a variable. Time grows as 4^level, and the paper finds no gain past level 2.
 HIGHEST_LEVEL = 8
@@ -54,21 +56,36 @@ class WitResult(Result):
         The coefficients of the `n_resamples` permuted samples.
     level_coefficients
         Entry (i, j) is the coefficient of level i of x with level j of y (Eq. 4).
-    strongest
-        The pair of wavelets that attains the maximum; None if a variable is constant.
-    n_resamples, level, kappa, wavelet, scaling
-        The options.
+    n_resamples, level, kappa, wavelet, scaling, regression
+        The options. After a regression, supports are in the units of the residuals.
     """
 
     pvalue_interval: tuple[float, float]
     null_distribution: NDArray[np.float64]
     level_coefficients: NDArray[np.float64]
-    strongest: WaveletPair | None
     n_resamples: int
     level: int
     kappa: float
     wavelet: Wavelet
     scaling: Scaling
+    regression: str | None
+    _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
+    _strongest: Region | None
+    _shifts: tuple[int, int]
+
+    @property
+    def strongest(self) -> WaveletPair | None:
+        """The pair of wavelets that attains the maximum; None if a variable is constant."""
+        if (region := self._strongest) is None:
+            return None
+        x, y = (
+            WaveletSpan(at.level, shift, at.column.restore(at.low), at.column.restore(at.high))
+            for at, shift in zip((region.x, region.y), self._shifts, strict=True)
+        )
+        return WaveletPair(x, y, region.correlation)
+
+    def _regions(self) -> list[Region]:
+        return [self._strongest] if self._strongest else []
 
     def __repr__(self) -> str:
         lines = {
@@ -78,11 +95,11 @@ class WitResult(Result):
             f"(permuted samples average {self.null_distribution.mean():.4f})",
             "p-value": resampled_pvalue(self.pvalue, self.pvalue_interval, self.n_resamples),
         }
-        if pair := self.strongest:
-            lines["strongest at"] = (
-                f"{stretch(self.x[0], pair.x.low, pair.x.high)} (level {pair.x.level}), "
-                f"{stretch(self.y[0], pair.y.low, pair.y.high)} (level {pair.y.level})"
-            )
+        if self.regression:
+            lines["residuals of"] = f"{self.regression} regression"
+        if at := self._strongest:
+            places = (f"{side.words} (level {side.level})" for side in (at.x, at.y))
+            lines["strongest at"] = ", ".join(places)
         return self._report("Wavelet independence test", lines)
 
 
@@ -123,6 +140,8 @@ def wit(
     x: Variable,
     y: Variable,
     *,
+    given: Variable | None = None,
+    regression: Regression | None = None,
     level: int = 2,
     kappa: float = 0.0,
     wavelet: Wavelet = "linear",
@@ -142,6 +161,10 @@ def wit(
     x, y
         One column each, of numbers, booleans, dates, durations or ordered categories: an array,
         a list or a series or, with `data`, a column's name or a Polars expression.
+    given, regression
+        Confounders, and how to remove them: "linear", "spline" (additive) or a scikit-learn-style
+        regressor, which is cross-fitted. The test is then of the residuals, and is right only if
+        the regression is, and the noise is additive. `independence_test` assumes less.
     level
         The finest level of wavelets, from 0 to 8. The paper's tables correspond to 1.
     kappa
@@ -174,28 +197,33 @@ def wit(
     """
     mapping = _mapping(level, kappa, wavelet, scaling)
     n_resamples, seed = resamples(n_resamples), seed_from(rng)
-    sample = read_sample({"x": x, "y": y}, data, nan_policy, backend)
+    check_regression(regression, given is not None)
+    roles = {"x": x, "y": y} if given is None else {"x": x, "y": y, "given": given}
+    sample = read_sample(roles, data, nan_policy, backend)
     columns = [single_column(sample, role, "wit") for role in "xy"]
+    if regression is not None:
+        columns = [residuals(c, sample.variables["given"], regression, seed) for c in columns]
     with running(columns[0].values, max(sample.n, n_resamples), workers, progress) as execution:
         of_x, of_y = _scaled(columns, scaling, execution)
         generator = np.random.default_rng(seed)
         null = permuted_coefficients(of_x, of_y, mapping, n_resamples, generator, execution)
     system, sizes = mapping.system, np.abs(null.correlations)
+    count = exceedances(null.coefficients, null.tolerance)
+    p, shown = pvalue(count, n_resamples), preview(columns)
 
-    def span(column: Column, scaled: Scaled, index: int) -> WaveletSpan:
-        low, high = map(column.restore, scaled.values_between(*system.supports[index]))
-        return WaveletSpan(int(system.levels[index]), int(system.shifts[index]), low, high)
+    def extent(column: Column, scaled: Scaled, index: int) -> Extent:
+        ends = scaled.values_between(*system.supports[index])
+        return Extent(column, int(system.levels[index]), *ends)
 
+    # Among equals, the coarsest pair: rounding does not choose.
+    i, j = np.argwhere(sizes >= sizes.max() - null.tolerance)[0]
     strongest = None
     if sizes.any():
-        # Among equals, the coarsest pair: rounding does not choose.
-        i, j = np.argwhere(sizes >= sizes.max() - null.tolerance)[0]
-        spans = span(columns[0], of_x, i), span(columns[1], of_y, j)
-        strongest = WaveletPair(*spans, float(null.correlations[i, j]))
-    count = exceedances(null.coefficients, null.tolerance)
+        extents = extent(shown[0], of_x, i), extent(shown[1], of_y, j)
+        strongest = Region(*extents, 0, float(null.correlations[i, j]), p)
     return WitResult(
         statistic=float(sizes.max()),
-        pvalue=pvalue(count, n_resamples),
+        pvalue=p,
         x=sample.names("x"),
         y=sample.names("y"),
         given=sample.names("given"),
@@ -206,12 +234,15 @@ def wit(
         pvalue_interval=pvalue_interval(count, n_resamples),
         null_distribution=null.coefficients[1:],
         level_coefficients=by_level(sizes, system.levels, system.levels),
-        strongest=strongest,
         n_resamples=n_resamples,
         level=mapping.level,
         kappa=mapping.kappa,
         wavelet=wavelet,
         scaling=scaling,
+        regression=regression if isinstance(regression, str | None) else type(regression).__name__,
+        _preview=(shown[:1], shown[1:]),
+        _strongest=strongest,
+        _shifts=(int(system.shifts[i]), int(system.shifts[j])),
     )
 
 

@@ -45,34 +45,44 @@ def joined(parts: Sequence[Features]) -> Features:
     return Features(size, lambda rows: xp.concat([p.at(rows) for p in parts]), parts[0].anchor)
 
 
-def centred(features: Features, mean: Floats) -> Features:
+def centred(features: Features, mean: Floats, scales: Floats | None = None) -> Features:
     xp, centre = namespace(features.anchor), to_device(mean, features.anchor)
+    factors = None if scales is None else to_device(scales, features.anchor)
 
     def at(rows: Array) -> Array:
-        values = features.at(rows)
-        values -= xp.reshape(centre, (-1, *[1] * rows.ndim))
+        values, shape = features.at(rows), (-1, *[1] * rows.ndim)
+        values -= xp.reshape(centre, shape)
+        if factors is not None:
+            values *= xp.reshape(factors, shape)
         return values
 
     return Features(features.size, at, features.anchor)
 
 
-def moments(features: Features, execution: Execution) -> tuple[Floats, Floats]:
-    """The mean, and the covariance matrix over n - 1."""
+def moments(
+    features: Features, execution: Execution, *, diagonal: bool = False
+) -> tuple[Floats, Floats]:
+    """The mean, and the covariance matrix over n - 1 or only its `diagonal`."""
     xp, n = namespace(features.anchor), features.n
+
+    def products(values: Array) -> Floats:
+        squares = namespace(values).sum(values * values, axis=1) if diagonal else values @ values.T
+        return to_host(squares)
 
     def of_chunk(span: tuple[int, int]) -> tuple[int, Floats, Floats]:
         values = features.at(arange(*span, features.anchor))
         mean = xp.mean(values, axis=1)
         values -= mean[:, None]
-        return span[1] - span[0], to_host(mean), to_host(values @ values.T)
+        return span[1] - span[0], to_host(mean), products(values)
 
     chunks = spans(n, execution.chunk // features.size)
     runner = execution if len(chunks) > 1 else execution.inline()
-    seen, mean, scatter = 0, np.zeros(features.size), np.zeros((features.size, features.size))
+    seen, mean = 0, np.zeros(features.size)
+    scatter = products(mean[:, None])
     for count, chunk_mean, chunk_scatter in runner.map(of_chunk, chunks):
         # Pooling centred chunks avoids the cancellation in E[f^2] - E[f]^2.
         step = chunk_mean - mean
-        scatter += chunk_scatter + np.outer(step, step) * (seen * count / (seen + count))
+        scatter += chunk_scatter + products(step[:, None]) * (seen * count / (seen + count))
         seen += count
         mean += step * (count / seen)
         execution.advance(count / n)

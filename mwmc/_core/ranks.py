@@ -8,6 +8,8 @@ from .arrays import Array, Floats, Indices, arange, as_floats, namespace, to_dev
 
 # Up to this many rows, each distinct value has a bin to itself.
 RANK_BINS = 4096
+# Past that, the rows at this many ranks each mark off a bin, with another between each two.
+MARKS = 1024
 
 
 def mid_ranks(values: Array) -> Array:
@@ -44,8 +46,9 @@ def _unsorted(keys: Array) -> Array:
 
 @dataclass(frozen=True)
 class Bins:
-    """Each row's bin, on the device; each bin's size and extreme values, on the host."""
+    """Each row's value and bin, on the device; each bin's size and extremes, on the host."""
 
+    values: Array
     codes: Array
     counts: Indices
     lowest: Floats
@@ -75,13 +78,13 @@ def rank_bins(values: Array) -> Bins:
     del ordered
     order <<= 32
     order += codes
-    return Bins(_unsorted(order), edges[1:] - edges[:-1], lowest, highest)
+    return Bins(values, _unsorted(order), edges[1:] - edges[:-1], lowest, highest)
 
 
 def _cuts(ordered: Array) -> Indices:
-    """Places that part sorted values into about RANK_BINS / 2 bins, finest in the tails."""
+    """Places that part sorted values into bins, finest in the tails."""
     xp, n = namespace(ordered), ordered.shape[0]
-    shares = (1 - np.cos(np.linspace(0, np.pi, RANK_BINS // 4))) / 2
+    shares = (1 - np.cos(np.linspace(0, np.pi, MARKS))) / 2
     marks = xp.take(ordered, to_device(np.rint(shares * (n - 1)).astype(np.int64), ordered))
     sides = [to_host(xp.searchsorted(ordered, marks, side=side)) for side in ("left", "right")]
     return np.union1d(*sides)[1:-1]

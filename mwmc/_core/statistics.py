@@ -5,12 +5,14 @@ import numpy as np
 from .arrays import Array, Floats, Indices, namespace, to_device
 
 
-def mapped(tables: Array, of_x: Floats, of_y: Floats) -> Array:
-    """The tables of other features, which are the rows of `of_x` and `of_y` in terms of these."""
+def mapped(tables: Array, of_x: Floats | None, of_y: Floats | None) -> Array:
+    """The tables of other features: the rows of `of_x` and `of_y`, or for None the same ones."""
     xp = namespace(tables)
     _, width, draws = tables.shape
-    half = to_device(of_x, tables) @ xp.reshape(tables, (-1, width * draws))
-    return to_device(of_y, tables) @ xp.reshape(half, (-1, width, draws))
+    if of_x is not None:
+        flat = to_device(of_x, tables) @ xp.reshape(tables, (-1, width * draws))
+        tables = xp.reshape(flat, (-1, width, draws))
+    return tables if of_y is None else to_device(of_y, tables) @ tables
 
 
 def largest(tables: Array) -> Array:
@@ -21,6 +23,6 @@ def largest(tables: Array) -> Array:
 
 def by_level(sizes: Floats, x_levels: Indices, y_levels: Indices) -> Floats:
     """The largest of a matrix of wavelet pairs within each pair of levels (Eq. 4)."""
-    rows = [np.max(sizes[x_levels == level], axis=0) for level in range(x_levels.max() + 1)]
-    starts = np.searchsorted(y_levels, np.arange(y_levels.max() + 1))
-    return np.maximum.reduceat(np.array(rows), starts, axis=1)
+    maxima = np.zeros((x_levels.max() + 1, y_levels.max() + 1))
+    np.maximum.at(maxima, np.ix_(x_levels, y_levels), sizes)
+    return maxima

@@ -1,12 +1,13 @@
 """One column of data as numbers, with what is needed to report in its own units."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._core.arrays import Array, as_floats, to_host
 
 Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
 Origin: TypeAlias = "int | float | np.datetime64 | np.timedelta64"
@@ -14,6 +15,9 @@ DataValue: TypeAlias = float | datetime | timedelta
 
 # Past this, float64 no longer holds every integer.
 LARGEST_EXACT_INTEGER = 2**53
+MOST_REGRESSED_CATEGORIES = 1000
+# A result keeps this many rows, for its plots.
+PREVIEW_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,24 @@ class Column:
         start = self.origin.astype(f"{self.origin.dtype.kind}8[us]")
         moment: datetime | timedelta = start.item() + timedelta(microseconds=microseconds)
         return moment
+
+
+def as_arrays(columns: Sequence[Column]) -> tuple[list[Array], list[bool]]:
+    """Columns as the regressions take them: in float64, and whether each holds categories."""
+    for column in columns:
+        if column.kind == "nominal" and len(column.labels) > MOST_REGRESSED_CATEGORIES:
+            raise ValueError(
+                f"{column.name} has {len(column.labels):,} categories, and a regression takes "
+                f"{MOST_REGRESSED_CATEGORIES:,}; merge rare ones, or use it alone as strata"
+            )
+    return [as_floats(c.values) for c in columns], [c.kind == "nominal" for c in columns]
+
+
+def preview(columns: Sequence[Column], *, consecutive: bool = False) -> tuple[Column, ...]:
+    """A copy of a few rows, evenly spaced or else the first, on the host."""
+    n = columns[0].values.shape[0]
+    rows = slice(min(n, PREVIEW_ROWS)) if consecutive else slice(0, n, -(-n // PREVIEW_ROWS))
+    return tuple(replace(c, values=np.array(to_host(c.values[rows]))) for c in columns)
 
 
 def numeric_column(name: str, values: Array) -> Column:

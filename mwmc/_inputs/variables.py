@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, TypeAlias, cast
+from typing import Protocol, TypeAlias, cast
 
 import array_api_compat
 import numpy as np
@@ -11,8 +11,14 @@ from .._core.arrays import Array, namespace
 from .columns import LARGEST_EXACT_INTEGER, Column, numeric_column
 from .objects import nominal_column, object_column
 
-if TYPE_CHECKING:
-    import polars as pl
+# A matrix wider than this, and than it is tall, was most likely passed on its side.
+MOST_COLUMNS = 10_000
+
+
+class Expression(Protocol):
+    """A Polars expression, described without importing Polars."""
+
+    def alias(self, name: str) -> object: ...
 
 
 class HasArray(Protocol):
@@ -25,7 +31,7 @@ class HasColumns(Protocol):
 
 
 Table: TypeAlias = HasColumns | Mapping[str, object]
-Variable: TypeAlias = "str | pl.Expr | Iterable[object] | HasArray | HasColumns"
+Variable: TypeAlias = str | Expression | Iterable[object] | HasArray | HasColumns
 
 
 def read_variable(name: str, variable: object, as_labels: bool = False) -> list[Column]:
@@ -81,10 +87,6 @@ def _split(name: str, array: Array) -> list[tuple[str, Array]]:
     if width > max(rows, MOST_COLUMNS):
         raise ValueError(f"{name} has shape {array.shape}; each row must be one observation")
     return [(f"{name}[{j}]" if width > 1 else name, array[:, j]) for j in range(width)]
-
-
-# A matrix wider than this, and than it is tall, was most likely passed on its side.
-MOST_COLUMNS = 10_000
 
 
 def _from_array(name: str, array: Array, as_labels: bool) -> list[Column]:

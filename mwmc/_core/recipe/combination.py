@@ -1,0 +1,42 @@
+"""Many statistics to one, by a function that treats all permutations alike and so stays exact."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats
+
+# Statistics are squared z-scores, computed to about 1e-12. Closer than this share, they are ties.
+TIE = 1e-8
+# The same for the logarithm of their combination, in which the tails magnify rounding.
+COMBINED_TIE = 1e-7
+# The top hundredth of a statistic's values are placed on an exponential tail, fitted to the top
+# tenth. Overwhelming evidence in one statistic then outranks chance records in the others.
+TAIL_SHARE = 0.01
+GREATEST_EXPONENT = 600.0
+
+
+def inverse_pvalues(statistics: Floats) -> Floats:
+    """1 / p for every entry, where p is the share of its row that is at least as large."""
+    count, draws = statistics.shape
+    order = np.argsort(statistics, axis=1)
+    order += np.arange(count)[:, None] * draws
+    ordered = statistics.take(order)
+    rises = np.diff(ordered, axis=1) > TIE * (1 + np.abs(ordered[:, 1:]))
+    smaller = np.zeros((count, draws))
+    np.maximum.accumulate(rises * np.arange(1.0, draws), axis=1, out=smaller[:, 1:])
+    inverse = draws / (draws - smaller)
+    top = math.ceil(TAIL_SHARE * draws) + 1
+    if 10 * top < draws:
+        rows = np.arange(count)[:, None]
+        start = ordered[:, -top, None]
+        scale = (start - ordered[:, -10 * top, None]) / math.log(10)
+        # A tie takes the value of its lowest member, so that rounding cannot part it.
+        excess = ordered[rows, smaller[:, -top:].astype(np.int64)] - start
+        spread_out = scale > 1e3 * TIE * (1 + np.abs(start))
+        exponent = np.clip(excess / np.where(spread_out, scale, np.inf), 0, GREATEST_EXPONENT)
+        fitted = inverse[:, -top, None] * np.exp(exponent)
+        inverse[:, -top:] = np.where(spread_out, fitted, inverse[:, -top:])
+    placed = np.empty(count * draws)
+    placed[order] = inverse
+    return placed.reshape(count, draws)

@@ -1,0 +1,9 @@
+"""Figures of results. They need matplotlib, which is the `plot` extra.
+
+Each function draws on `ax`, or on a new figure, and returns the axes; `summary` returns a figure.
+"""
+
+from ._scatter import scatter
+from ._test import levels, null, summary
+
+__all__ = ["levels", "null", "scatter", "summary"]

@@ -1,0 +1,92 @@
+"""The level-by-level map and the null distribution of a test."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._conditional_rv_pvalue import ConditionalRvResult
+from .._independence_result import IndependenceResult
+from .._inputs.variables import Table, Variable
+from .._results import listed
+from .._wit import WitResult
+from ._canvas import POSITIVE, axes, literal, new_figure
+from ._scatter import scatter
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def levels(result: IndependenceResult | WitResult, *, ax: "Axes | None" = None) -> "Axes":
+    """The coefficient of each level of x with each level of y. Fine levels mean small features."""
+    values = result.level_coefficients
+    if not values.size:
+        raise ValueError("the regression test has no levels to draw; use scatter")
+    ax = axes(ax)
+    top = values.max() or 1.0
+    ax.imshow(values.T, origin="lower", cmap="Oranges", vmin=0, vmax=top)
+    for (i, j), value in np.ndenumerate(values):
+        colour = "white" if value > 0.65 * top else "black"
+        size = "medium" if len(values) <= 5 else "x-small"
+        ax.text(i, j, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=size)
+    ax.set(
+        xticks=range(values.shape[0]),
+        yticks=range(values.shape[1]),
+        xlabel=f"level of {literal(listed(result.x))}",
+        ylabel=f"level of {literal(listed(result.y))}",
+        title="Largest correlation by level",
+    )
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    return ax
+
+
+def null(
+    result: IndependenceResult | WitResult | ConditionalRvResult, *, ax: "Axes | None" = None
+) -> "Axes":
+    """The statistic among those of the resamples."""
+    values = result.null_distribution
+    if not values.size:
+        raise ValueError("the regression test has no null distribution to draw; use scatter")
+    ax = axes(ax)
+    low, high = values.min(), values.max()
+    width = high - low if high - low > 1e-6 else 1.0
+    ax.hist(values, bins=40, range=(low, low + width), color="0.7")
+    # A statistic far off the scale would flatten the histogram, so an arrow points to it.
+    edge = low + 1.25 * width
+    if result.statistic <= edge:
+        ax.axvline(result.statistic, color=POSITIVE, label=f"observed {result.statistic:.3g}")
+        ax.legend(frameon=False)
+    else:
+        ax.set_xlim(right=edge)
+        ax.annotate(
+            f"observed {result.statistic:.3g}",
+            xy=(1, 0.5),
+            xytext=(0.85, 0.5),
+            xycoords="axes fraction",
+            ha="right",
+            va="center",
+            color=POSITIVE,
+            arrowprops={"arrowstyle": "->", "color": POSITIVE},
+        )
+    ax.set(
+        xlabel="statistic", ylabel="resamples", title=f"Null distribution, p = {result.pvalue:.3g}"
+    )
+    return ax
+
+
+def summary(
+    result: IndependenceResult | WitResult,
+    x: Variable | None = None,
+    y: Variable | None = None,
+    *,
+    data: Table | None = None,
+) -> "Figure":
+    """`scatter`, `levels` and `null` side by side; for the regression test, the scatter alone."""
+    panels = 3 if result.null_distribution.size else 1
+    figure = new_figure(4.2 * panels, 4)
+    scatter(result, x, y, data=data, ax=figure.add_subplot(1, panels, 1))
+    if panels == 3:
+        levels(result, ax=figure.add_subplot(1, panels, 2))
+        null(result, ax=figure.add_subplot(1, panels, 3))
+    return figure
