@@ -8,7 +8,7 @@ from mwmc._core import regression
 from mwmc._core.regression import confounders, regions
 from mwmc._core.regression.cells import Cells
 from mwmc._core.regression.dictionary import Dictionary
-from mwmc._core.regression.pursuit import bends, envelope
+from mwmc._core.regression.pursuit import bends, curve, envelope
 from mwmc._core.regression.selection import THRESHOLD, prune, select
 from mwmc._core.regression.span import moments, standardised
 
@@ -141,10 +141,10 @@ def test_pruning_drops_imitations_and_keeps_what_it_is_told_to():
     assert list(prune(dictionary_of(rows), y, np.arange(4), np.array([3]))) == [0, 1, 3]
 
 
-@pytest.mark.parametrize("shape", [bends, envelope])
+@pytest.mark.parametrize("shape", [bends, curve, envelope])
 def test_slopes_are_the_derivatives_of_the_outputs(shape):
     rng = np.random.default_rng(10)
-    projections, step = rng.standard_normal((2, 3, 20))
+    projections, step = rng.standard_normal((2, 1 if shape is curve else 3, 20))
     outputs, slopes = shape(projections)
     outer = rng.standard_normal(len(outputs))
     change = outer @ (shape(projections + 1e-7 * step)[0] - outputs) / 1e-7

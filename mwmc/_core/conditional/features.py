@@ -14,18 +14,20 @@ from ..regression.mean import Mean, adaptive_mean, draft, robust_mean
 from ..regression.model import Model
 from ..regression.rivals import CLEAR_GAIN
 from ..regression.selection import select
-from ..regression.span import Span, mean_squares, orthonormal, standardised
+from ..regression.span import Span, centred, mean_squares, orthonormal, standardised
 from ..wavelets import splines
 from .misfit import Misfit, hidden_share
 
 # A numeric column has wavelets of its residuals up to level 1, then of its own ranks up to level 2.
 RESIDUAL_ROWS, OWN_ROWS = 4, 8
-# The first feature is nearly linear out to this many interquartile ranges, and then levels off.
+# Residuals are mapped onto [-1, 1] nearly linearly out to this many interquartile ranges.
 _LINEAR_REACH = 2.0
 # How many curves of the fitted mean, and of the fitted spread, a row is projected off.
 _MEAN_TERMS, _SPREAD_TERMS = 11, 4
 # How many curves of the fitted mean describe a row's variance.
 _VARIANCE_TERMS = 5
+# In standard errors.
+_NEGLIGIBLE_BIAS = 0.005
 # The share of the free rows that the projection may use up.
 _MOST = 0.4
 
@@ -80,9 +82,8 @@ def numeric_features(
     if not scale:
         return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
     # A smooth map, unlike ranks, does not turn the rounding error of tied residuals into signal.
-    trend = standardised(xp.tanh(residuals / (_LINEAR_REACH * scale)))
-    shape = _wavelets(xp.tanh(residuals / scale), 1)[1:, :]
-    return _freed([xp.concat([trend[None, :], shape]), _wavelets(ranks, 2)], mean, design)
+    bounded = xp.tanh(residuals / (_LINEAR_REACH * scale))
+    return _freed([_wavelets(bounded, 1), _wavelets(ranks, 2)], mean, design)
 
 
 def tied_features(scores: Array, ranks: Array, design: Design) -> Features:
@@ -112,8 +113,10 @@ def _freed(groups: list[Array], mean: Mean, design: Design) -> Features:
     rows, n = xp.concat(groups), mean.fitted.shape[0]
     level = located(mean.fitted, ROUNDING)[0]
     curves = smooth_basis(level, min(_MEAN_TERMS, max(2, design.resolution // 2)))
-    # The leverage sets the size of the fit's error, which x and y would share.
-    bases = [curves, index_basis(mean.model.span.leverage, 2)]
+    # The leverage sets the size of the fit's error, so x and y share a spread that follows it.
+    leverage = mean.model.span.leverage
+    uneven = float(mean_squares(centred(leverage))) * n**0.5 > _NEGLIGIBLE_BIAS
+    bases = [curves, index_basis(leverage, 2)] if uneven else [curves]
     span = _projection(rows, mean.model, bases, design)
     if rows.shape[0] > 1 and _follows(rows[1, :], span):
         spread = draft(rows[1, :], design)

@@ -15,7 +15,7 @@ from ..regression.span import mean_squares
 # Picked terms come with others that just failed to be picked. Measured on hard nulls.
 _PER_PICKED, _PER_IMPOSED = 0.7, 0.3
 # A fit this much better than a linear one starts to be limited by its terms, not by noise.
-_SHARP = 15.0
+_SHARP = 12.0
 # Up to this many terms that fit so well are the formula itself, not an approximation.
 _FORMULA = 4
 _JITTER = 1.0

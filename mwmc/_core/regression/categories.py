@@ -40,7 +40,7 @@ def shares(codes: Array) -> Array:
     xp = namespace(codes)
     ordered = xp.sort(codes, stable=False)
     counts = xp.searchsorted(ordered, codes, side="right") - xp.searchsorted(ordered, codes)
-    return as_floats(counts) / codes.shape[0]
+    return as_floats(counts) / int(codes.shape[0])
 
 
 def count(codes: Array) -> int:

@@ -106,9 +106,10 @@ def _require_rows(numeric: Array, codes: Sequence[Array]) -> None:
     needed = _SPARE_ROWS + _ROWS_PER_COLUMN * d + levels
     if n < needed:
         raise ValueError(
-            f"too few rows to condition on `given`: it needs at least {needed} ({_SPARE_ROWS}, plus "
-            f"{_ROWS_PER_COLUMN} for each numeric or two-valued column and 1 for each further "
-            f"category) and there are {n}. Condition on fewer columns or merge rare categories."
+            f"too few rows to condition on `given`: it needs at least {needed} ({_SPARE_ROWS}, "
+            f"plus {_ROWS_PER_COLUMN} for each numeric or two-valued column and 1 for each "
+            f"further category) and there are {n}. Condition on fewer columns or merge rare "
+            "categories."
         )
 
 

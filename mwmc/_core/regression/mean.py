@@ -81,8 +81,9 @@ def robust_mean(values: Array, normal_scores: Array | None, design: Design) -> M
     best = plain = draft(values, design)
     if normal_scores is not None:
         ranks, rival = mid_ranks(values), draft(normal_scores, design)
-        # The values win a near tie, which rounding error would otherwise decide.
-        best = rival if _disorder(rival, ranks) < 0.99 * _disorder(plain, ranks) else plain
+        # Scores carry the jitter of ranks, whose variance is about n / 6, so they must earn it.
+        jitter = values.shape[0] / 6
+        best = rival if _disorder(rival, ranks) + jitter < _disorder(plain, ranks) else plain
     mean = _refined(best, design)
     residuals = mean.residuals
     for _ in range(3):
@@ -109,7 +110,7 @@ def _disorder(each: Draft, ranks: Array) -> float:
     # Rounding keeps equal rows of z tied.
     fitted = xp.round(each.mean(each.model).fitted * 2.0**20)
     free = 1 - len(each.model.terms) / ranks.shape[0]
-    return float(mean_squares(mid_ranks(fitted) - ranks)) / free**2
+    return float(mean_squares(mid_ranks(fitted) - ranks) / free**2)
 
 
 def draft(values: Array, design: Design) -> Draft:

@@ -38,9 +38,17 @@ def bends(projections: Array) -> tuple[Array, Callable[[Array], Array]]:
     sigmoids = projections / hyperbolas
 
     def slopes(outer: Array) -> Array:
-        return outer[:count, None] / (squares * hyperbolas) + outer[count:, None] * sigmoids
+        steep: Array = outer[:count, None] / (squares * hyperbolas)
+        steep += outer[count:, None] * sigmoids
+        return steep
 
     return xp.concat([sigmoids, hyperbolas]), slopes
+
+
+def curve(projection: Array) -> tuple[Array, Callable[[Array], Array]]:
+    """Bends at three places along a single projection."""
+    outputs, slopes = bends(projection + to_device([[-2.0], [0.0], [2.0]], projection))
+    return outputs, lambda outer: namespace(outer).sum(slopes(outer), axis=0, keepdims=True)
 
 
 def envelope(projections: Array) -> tuple[Array, Callable[[Array], Array]]:
@@ -57,7 +65,7 @@ class _Trial:
     weights: Floats
     outputs: Array
     slopes: Callable[[Array], Array]
-    outer: Floats
+    outer: Array
     loss: float
 
 
@@ -144,4 +152,5 @@ class Pursuit:
         rows = xp.concat([rows, self.target[None, :]])
         mean = to_host(xp.sum(rows, axis=1)) / n
         along = moments(rows, self.known.basis)
-        return moments(rows, rows) - n * (along @ along.T) - mean[:, None] * mean
+        gram: Floats = moments(rows, rows) - n * (along @ along.T) - mean[:, None] * mean
+        return gram

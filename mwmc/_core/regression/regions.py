@@ -10,13 +10,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Array, arange, namespace
+from ..execution import spans
 from . import categories
 
 REGION_ROWS = 16_384
 # A factor with more levels than this is cut first: its indicators are what makes a region slow.
 _MANY_LEVELS = 32
-# A cut must leave this share of the rows on each side.
-_LEAST_SHARE = 1 / 16
+# A cut must leave this share of a full region on each side.
+_LEAST_SHARE = 1 / 64
 
 
 def signature(numeric: Array, codes: Sequence[Array]) -> Array:
@@ -32,9 +33,10 @@ def regions(numeric: Array, codes: Sequence[Array]) -> tuple[Array, ...]:
     if rows.shape[0] <= REGION_ROWS:
         return (rows,)
     marks = signature(numeric, codes)
+    waves = xp.cos(marks)
 
     def precedence(column: Array) -> float:
-        return float(xp.sum(xp.tanh(column) ** 2 * xp.cos(marks)))
+        return float(xp.tanh(column) ** 2 @ waves)
 
     factors = sorted((categories.by_frequency(column, marks) for column in codes), key=precedence)
     factors.sort(key=categories.count, reverse=True)
@@ -49,12 +51,17 @@ def _cut(rows: Array, numeric: list[Array], factors: list[Array]) -> list[Array]
     if n <= REGION_ROWS:
         return [rows]
     wide = [f for f in factors if categories.count(xp.take(f, rows)) > _MANY_LEVELS]
+    varies = False
     for column in (*wide, *numeric, *factors):
         values = xp.take(column, rows)
         median = xp.sort(values, stable=False)[n // 2]
         sides = (values <= median, values < median)
         smaller = [min(k, n - k) for k in (int(xp.count_nonzero(side)) for side in sides)]
-        if max(smaller) >= _LEAST_SHARE * n:
+        varies |= max(smaller) > 0
+        if max(smaller) >= REGION_ROWS * _LEAST_SHARE:
             lower, rotated = sides[int(np.argmax(smaller))], numeric[1:] + numeric[:1]
             return _cut(rows[lower], rotated, factors) + _cut(rows[~lower], rotated, factors)
-    return [rows]
+    if not varies:
+        return [rows]
+    # z is one point but for a few rows. Only their position is left to bound the memory.
+    return [rows[start:stop] for start, stop in spans(n, REGION_ROWS)]

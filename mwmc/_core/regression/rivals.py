@@ -1,5 +1,7 @@
 """Rivals to a model from the fixed dictionary, one for each kind of shape that it holds badly."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..arrays import Array, Floats, namespace
@@ -7,7 +9,7 @@ from .cuts import jump_terms, sharpest_cuts
 from .design import Design
 from .model import Model, additions, imposing, projected, selected
 from .pairs import fine_products
-from .pursuit import Pursuit, bends, envelope
+from .pursuit import Pursuit, bends, curve, envelope
 from .selection import NOVELTY, prune
 from .span import moments, standardised
 
@@ -91,11 +93,11 @@ def directions(trend: Array, residuals: Array, axes: Array) -> Floats:
 def with_pursuits(
     trend: Array, target: Array, model: Model, additive: Model, design: Design
 ) -> Model:
-    """The best of the model and three pursuits. `additive` has the model's main effects alone."""
+    """The best of the model and several pursuits. `additive` has the model's main effects alone."""
     best = model
     for pursuit, start in (
         _extreme(target, design),
-        _oblique(trend, target, additive, design),
+        *_oblique(trend, target, additive, design),
         _linked(trend, target, model, design),
     ):
         affordable = 0 < start.size <= (target.shape[0] - len(design.always)) / _ROWS_PER_WEIGHT
@@ -116,13 +118,17 @@ def _extreme(target: Array, design: Design) -> tuple[Pursuit, Floats]:
 
 def _oblique(
     trend: Array, target: Array, additive: Model, design: Design
-) -> tuple[Pursuit, Floats]:
-    """A sum of curves along several directions: a network with one hidden layer."""
+) -> Iterator[tuple[Pursuit, Floats]]:
+    """A curve along one direction, then a sum of several: a network with one hidden layer."""
     d, n = design.axes.shape
+    inputs, found = (
+        _with_ones(design.axes),
+        1.5 * directions(trend, additive.residuals, design.axes),
+    )
+    yield Pursuit(curve, inputs, design.linear, target), np.c_[found[:1], 0.0]
     count = min(3 + (n > _MANY_ROWS), n // (2 * _ROWS_PER_WEIGHT * (d + 3)))
-    found = 1.5 * directions(trend, additive.residuals, design.axes)[:count]
-    start = np.array([[*weights, offset] for weights in found for offset in (-1.0, 1.0)])
-    return Pursuit(bends, _with_ones(design.axes), additive.span, target), start
+    start = np.array([[*weights, offset] for weights in found[:count] for offset in (-1.0, 1.0)])
+    yield Pursuit(bends, inputs, additive.span, target), start
 
 
 def _linked(trend: Array, target: Array, model: Model, design: Design) -> tuple[Pursuit, Floats]:

@@ -13,11 +13,13 @@ RIDGE = 1e-10
 
 
 def centred(rows: Array) -> Array:
-    return rows - namespace(rows).sum(rows, axis=-1, keepdims=True) / rows.shape[-1]
+    means: Array = namespace(rows).sum(rows, axis=-1, keepdims=True) / rows.shape[-1]
+    return rows - means
 
 
 def mean_squares(rows: Array) -> Array:
-    return namespace(rows).vecdot(rows, rows) / rows.shape[-1]
+    squares: Array = namespace(rows).vecdot(rows, rows) / rows.shape[-1]
+    return squares
 
 
 def standardised(rows: Array) -> Array:
@@ -29,7 +31,8 @@ def standardised(rows: Array) -> Array:
 
 def moments(left: Array, right: Array) -> Floats:
     """The mean product of each row of `left` with each row of `right`, on the host."""
-    return to_host(left @ right.mT) / left.shape[-1]
+    products: Floats = to_host(left @ right.mT) / left.shape[-1]
+    return products
 
 
 def whitener(gram: Floats) -> Floats:
@@ -72,4 +75,4 @@ class Span:
     @cached_property
     def leverage(self) -> Array:
         xp = namespace(self.basis)
-        return xp.sum(self.basis * self.basis, axis=0) + 1 / self.basis.shape[-1]
+        return xp.sum(self.basis * self.basis, axis=0) + 1 / int(self.basis.shape[-1])

@@ -1,0 +1,33 @@
+"""How often true nulls are rejected: python -m benchmarks.conditional_level --help."""
+
+import argparse
+
+import numpy as np
+
+from benchmarks.conditional_methods import add_options, pvalues
+from benchmarks.conditional_scenarios import NULLS
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_options(parser, replicates=200)
+    parser.add_argument("--group", choices=NULLS, default="standard")
+    parser.add_argument("--only", nargs="+", help="names of nulls in the group")
+    options = parser.parse_args()
+    print(vars(options))
+    cells = []
+    for name in options.only or NULLS[options.group]:
+        draw = NULLS[options.group][name]
+        row = [
+            pvalues(options.method, name, draw, options.n, d, options.replicates)
+            for d in options.confounders
+        ]
+        print(f"{name:20}", *(f"{np.mean(p <= 0.05):.3f}" for p in row), flush=True)
+        cells += row
+    for alpha in (0.05, 0.01, 0.001):
+        rates = np.mean(np.array(cells) <= alpha, axis=1)
+        print(f"alpha {alpha}: mean {rates.mean():.4f}, worst cell {rates.max():.3f}")
+
+
+if __name__ == "__main__":
+    main()
