@@ -3,12 +3,15 @@
 from . import bounds, datasets, plot
 from ._conditional_rv import conditional_rv, u_covariance
 from ._conditional_rv_pvalue import ConditionalRvResult, conditional_rv_test
+from ._discover import discover
+from ._graph import CausalGraph
 from ._independence import independence_test
 from ._independence_result import IndependenceResult
 from ._power import PowerCurve, power
 from ._wit import WaveletPair, WaveletSpan, WitResult, coefficient, wit
 
 __all__ = [
+    "CausalGraph",
     "ConditionalRvResult",
     "IndependenceResult",
     "PowerCurve",
@@ -20,6 +23,7 @@ __all__ = [
     "conditional_rv",
     "conditional_rv_test",
     "datasets",
+    "discover",
     "independence_test",
     "plot",
     "power",
