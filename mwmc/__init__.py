@@ -4,6 +4,7 @@ from . import bounds, datasets, plot
 from ._conditional_rv import conditional_rv, u_covariance
 from ._conditional_rv_pvalue import ConditionalRvResult, conditional_rv_test
 from ._discover import discover
+from ._files import read_table
 from ._graph import CausalGraph
 from ._independence import independence_test
 from ._independence_result import IndependenceResult
@@ -27,6 +28,7 @@ __all__ = [
     "independence_test",
     "plot",
     "power",
+    "read_table",
     "u_covariance",
     "wit",
 ]

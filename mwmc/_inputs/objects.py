@@ -1,6 +1,5 @@
 """Columns of Python objects: text, categories, decimals, dates and the many kinds of null."""
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
@@ -13,13 +12,8 @@ import numpy as np
 
 from .._core.arrays import Indices
 from .columns import LARGEST_EXACT_INTEGER, Column, numeric_column
+from .spellings import NEARLY_ALL, NUMBER, has_decimal_mark, is_missing, looks_numeric
 
-# Text is not taken for categories when this share of it is numbers, or is distinct.
-NEARLY_ALL = 0.8
-MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "."})
-NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)
-LOOKS_NUMERIC = re.compile(r"[+-]?\d[\d.,' ]*(e[+-]?\d+)?", re.IGNORECASE)
-MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 DECLARE = "if these are categories, pass them with a categorical type"
 
 
@@ -115,13 +109,13 @@ def _exact_column(name: str, numbers: Sequence[float]) -> Column:
 
 def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal | None] | None:
     """The numbers that distinct texts stand for, or None if they are categories."""
-    present = [i for i, text in enumerate(texts) if text.lower() not in MISSING_SPELLINGS]
+    present = [i for i, text in enumerate(texts) if not is_missing(text)]
     filled = [texts[i] for i in present]
-    numeric = np.array([bool(NUMBER.fullmatch(t) or LOOKS_NUMERIC.fullmatch(t)) for t in filled])
+    numeric = np.array([looks_numeric(text) for text in filled])
     if len(filled) > 1 and max(numeric.mean(), np.average(numeric, weights=counts[present])) >= (
         NEARLY_ALL
     ):
-        commas = _has_decimal_commas(filled)
+        commas = has_decimal_mark(filled, ",")
         numbers: list[Decimal | None] = [None] * len(texts)
         for i in present:
             spelled = texts[i].replace(",", ".") if commas else texts[i]
@@ -138,9 +132,3 @@ def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal 
             f"numbers or dates or, {DECLARE}"
         )
     return None
-
-
-def _has_decimal_commas(texts: list[str]) -> bool:
-    """Whether some comma can only be a decimal mark, and no point contradicts it."""
-    certain = any("," in text and not MAYBE_THOUSANDS.fullmatch(text) for text in texts)
-    return certain and not any("." in text for text in texts)

@@ -1,0 +1,166 @@
+"""CSV, TSV and their relatives."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+import polars as pl
+
+from .._inputs.spellings import NUMBER, DecimalMark, has_decimal_mark
+from .layout import PREVIEW_ROWS, Cells, Layout, Row, find_layout, name_columns
+from .request import Request, find_columns
+
+# A table has too few words to tell one code page from another, so only the usual one competes.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+SEPARATORS = ",;\t| "
+# The separator is judged on whole lines within this many bytes, as the time grows with them.
+DIALECT_LINES, DIALECT_BYTES = 40, 200_000
+INTEGER = re.compile(r"[+-]?\d{1,18}")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """With `padded`, spaces after a separator belong to no field."""
+
+    separator: str
+    escape: str | None
+    padded: bool = False
+
+
+def read_delimited(content: bytes, request: Request) -> Cells:
+    content = _as_utf8(content, request.encoding)
+    dialect = _dialect(content, request)
+    preview_size = PREVIEW_ROWS + (request.skip_rows or 0)
+    numbered = list(islice(_rows(content, dialect), preview_size))
+    preview = [[cell.strip() for cell in row] for _, row in numbered]
+    layout = find_layout(preview, request)
+    columns = None
+    if not dialect.padded and not dialect.escape and dialect.separator.isascii():
+        lines_above = numbered[layout.start][0] - 1
+        columns = _by_polars(content, dialect.separator, lines_above, preview, layout, request)
+    return name_columns(columns or _row_by_row(content, dialect, layout), layout, dialect.separator)
+
+
+def _as_utf8(content: bytes, encoding: str | None) -> bytes:
+    import chardet
+
+    encoding = (
+        encoding
+        or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    )
+    advice = 'name its encoding, as in encoding="cp1251"'
+    if encoding is None:
+        raise ValueError(f"the file is not CSV, Parquet, Arrow or Excel; if it is text, {advice}")
+    if encoding == "ascii" and content.isascii():
+        return content
+    try:
+        return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+    except UnicodeError as error:
+        raise ValueError(f"the file is not {encoding} text ({error}); {advice}") from None
+
+
+def _dialect(content: bytes, request: Request) -> Dialect:
+    import clevercsv
+
+    lines = content[:DIALECT_BYTES].decode(errors="ignore").splitlines()[request.skip_rows :]
+    lines = [line for line in lines[:PREVIEW_ROWS] if line.strip()][-DIALECT_LINES:]
+    separators = [request.separator] if request.separator else list(SEPARATORS)
+    try:
+        found = clevercsv.Detector().detect("\n".join(lines), delimiters=separators)
+    except clevercsv.Error as error:
+        raise ValueError(f"the file is not a table of text ({error})") from None
+    if found is None and not request.separator:
+        raise ValueError('the separator is not clear; name it, as in separator=";"')
+    # With one column there is no separator, and any that does not occur will do.
+    separator = request.separator or (found and found.delimiter) or "\t"
+    escape = "\\" if found and found.escapechar == "\\" and '\\"' in "".join(lines) else None
+    if separator == " ":
+        aligned = len({len(row) for row in csv.reader(lines[1:], delimiter=" ")}) > 1
+        return Dialect(separator, escape, aligned or all("  " in line for line in lines[1:]))
+    spaced = re.compile(re.escape(separator) + ' +"')
+    return Dialect(separator, escape, any(map(spaced.search, lines)))
+
+
+def _rows(content: bytes, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
+    reader = csv.reader(
+        io.TextIOWrapper(io.BytesIO(content), encoding="utf-8"),
+        delimiter=dialect.separator,
+        escapechar=dialect.escape,
+        skipinitialspace=dialect.padded or dialect.separator != " ",
+        strict=not dialect.padded,
+    )
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"line {line} has a quotation mark without its pair ({error}); correct it"
+        ) from None
+
+
+def _by_polars(
+    content: bytes,
+    separator: str,
+    lines: int,
+    preview: Sequence[Row],
+    layout: Layout,
+    request: Request,
+) -> list[pl.Series] | None:
+    """The columns, as numbers where the first rows promise them; None if the rows are irregular."""
+    if re.search(rb"\r[^\n]", content[:DIALECT_BYTES]):
+        return None
+    width = len(layout.names)
+    rows = [row for row in preview[layout.start :] if len(row) == width]
+    # A point anywhere could group thousands, and Polars would take it for a decimal one.
+    commas = request.decimal == "," or (request.decimal is None and separator != ",")
+    mark: DecimalMark = "," if commas and b"." not in content else "."
+    types = [_promised_type([row[j] for row in rows], mark, request) for j in range(width)]
+    for name in find_columns("categorical", request.categorical, layout.names):
+        types[layout.names.index(name)] = pl.String()  # 1.1 and 1.10 may be two codes
+    for schema in (types, [pl.String()] * width):
+        with suppress(pl.exceptions.PolarsError):
+            return pl.read_csv(
+                content,
+                has_header=False,
+                skip_lines=lines,
+                separator=separator,
+                schema={f"column_{j + 1}": dtype for j, dtype in enumerate(schema)},
+                null_values=["NA"],
+                decimal_comma=mark == "," and separator != ",",
+            ).get_columns()
+    return None
+
+
+def _promised_type(cells: Sequence[str], mark: DecimalMark, request: Request) -> pl.DataType:
+    present = [cell for cell in cells if cell not in ("", "NA")]
+    if not present:
+        return pl.String()
+    if all(map(INTEGER.fullmatch, present)):
+        return pl.Int64()
+    plain = all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present)
+    certain = request.decimal == mark if request.decimal else has_decimal_mark(present, mark)
+    return pl.Float64() if plain and certain else pl.String()
+
+
+def _row_by_row(content: bytes, dialect: Dialect, layout: Layout) -> list[pl.Series]:
+    """Slower than Polars, but it takes short rows and odd quoting, and knows the line at fault."""
+    width, rows = len(layout.names), []
+    for line, row in islice(_rows(content, dialect), layout.start, None):
+        # Between runs of spaces, nothing shows which field a short row lacks.
+        lost = dialect.separator == " " and any(row) and len(row) < width
+        if lost or "".join(row[width:]).strip():
+            raise ValueError(
+                f"line {line} has {len(row)} fields where the header has {width}; put quotation "
+                f"marks around text that holds {dialect.separator!r}, or pass separator= or "
+                "skip_rows= if the table was misjudged"
+            )
+        rows.append(row[:width] + [""] * (width - len(row)))
+    return [pl.Series(column, dtype=pl.String) for column in zip(*rows, strict=True)]

@@ -1,0 +1,82 @@
+"""From a file of any format to a typed frame."""
+
+import gzip
+import os
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from .cells import mark_missing, type_columns
+from .delimited import read_delimited
+from .layout import Cells, without_margins
+from .request import Request, as_list, find_columns
+from .workbooks import read_workbook
+
+# Formats that carry their own names and types, by the bytes that they start with.
+TYPED_FORMATS: dict[bytes, Callable[[bytes], pl.DataFrame]] = {
+    b"PAR1": pl.read_parquet,
+    b"ARROW1": pl.read_ipc,
+    b"\xff\xff\xff\xff": pl.read_ipc_stream,
+}
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+GZIP = b"\x1f\x8b"
+PANDAS_ROW_NUMBERS = "__index_level_0__"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A frame, what was set aside, and why some columns that are nearly all numbers stay text."""
+
+    frame: pl.DataFrame
+    notes: list[str]
+    unread: dict[str, str]
+
+
+def read(source: str | os.PathLike[str] | IO[bytes], request: Request) -> Reading:
+    cells = _cells(_content(source), request)
+    frame, notes = cells.frame, cells.notes
+    categorical = find_columns("categorical", request.categorical, frame.columns)
+    if request.columns is not None:
+        frame = frame[find_columns("columns", request.columns, frame.columns)]
+    frame = pl.DataFrame([mark_missing(column, as_list(request.missing)) for column in frame])
+    unread: dict[str, str] = {}
+    if not cells.typed:
+        frame, remarks, unread = type_columns(frame, categorical, request, cells.separator)
+        notes = [*notes, *remarks]
+    labels = (frame[name].cast(pl.String) for name in categorical if name in frame)
+    return Reading(frame.with_columns(c.cast(pl.Categorical) for c in labels), notes, unread)
+
+
+def _content(source: str | os.PathLike[str] | IO[bytes]) -> bytes:
+    if isinstance(source, str | os.PathLike):
+        content = Path(source).expanduser().read_bytes()
+    elif not hasattr(source, "read") or not isinstance(content := source.read(), bytes):
+        raise TypeError(f"path must name a file or be a binary stream, not {type(source).__name__}")
+    try:
+        content = gzip.decompress(content) if content.startswith(GZIP) else content
+    except (EOFError, OSError, zlib.error) as error:
+        raise ValueError(f"the compressed file is damaged ({error}); save it again") from None
+    if not content:
+        raise ValueError("the file is empty")
+    return content
+
+
+def _cells(content: bytes, request: Request) -> Cells:
+    for start, reader in TYPED_FORMATS.items():
+        if content.startswith(start):
+            options = "separator", "decimal", "date_format", "encoding", "header", "skip_rows"
+            request.refuse("a Parquet or Arrow file", "sheet", *options)
+            try:
+                return Cells(reader(content).drop(PANDAS_ROW_NUMBERS, strict=False), [], typed=True)
+            except (pl.exceptions.PolarsError, OSError) as error:
+                cause = str(error).splitlines()[0]
+                raise ValueError(f"the file is damaged ({cause}); save it again") from None
+    if content.startswith(WORKBOOKS):
+        request.refuse("a workbook", "separator", "encoding")
+        return without_margins(read_workbook(content, request))
+    request.refuse("a text file", "sheet")
+    return without_margins(read_delimited(content, request))

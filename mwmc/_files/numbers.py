@@ -1,0 +1,119 @@
+"""Numbers as people write them: either decimal mark, thousands, currency, an accountant's minus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from .._inputs.spellings import MAYBE_THOUSANDS, DecimalMark
+
+CURRENCY = r"\p{Sc}"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's values if the decimal mark is a point, and if a comma. Null: it cannot be."""
+
+    text: pl.Series
+    by_point: pl.Series
+    by_comma: pl.Series
+
+    @property
+    def either(self) -> pl.Series:
+        return self.read(".")
+
+    def read(self, mark: DecimalMark) -> pl.Series:
+        """A value that can be read in one way only is read that way, whatever the mark."""
+        first, second = (self.by_point, self.by_comma)[:: 1 if mark == "." else -1]
+        return first.fill_null(second)
+
+    def proven_marks(self) -> set[DecimalMark]:
+        point, comma = self.by_point.is_not_null(), self.by_comma.is_not_null()
+        proofs: dict[DecimalMark, pl.Series] = {".": point & ~comma, ",": comma & ~point}
+        return {mark for mark, proof in proofs.items() if proof.any()}
+
+
+def read_numbers(text: pl.Series) -> Numbers:
+    for dtype in (pl.Int64, pl.Int128):
+        if text.drop_nulls().head(1).cast(dtype, strict=False).count():
+            whole = text.cast(dtype, strict=False)
+            if whole.count() == text.count():
+                return Numbers(text, whole, whole)
+    plain = text.cast(pl.Float64, strict=False)
+    if plain.count() == text.count():
+        return Numbers(text, plain, _by_comma_if_plain(text, plain))
+    bare, unit = _bare(text)
+    return Numbers(text, _parse(bare, ".", ",") / unit, _parse(bare, ",", ".") / unit)
+
+
+def _by_comma_if_plain(text: pl.Series, plain: pl.Series) -> pl.Series:
+    """`_parse` with a decimal comma, several times faster for text that has no comma."""
+    cell = pl.lit(text)
+    grouped = pl.when(cell.str.contains(f"^{MAYBE_THOUSANDS.pattern}$")).then(
+        (plain * 1000).round()
+    )
+    values = grouped.when(~cell.str.contains(".", literal=True)).then(plain)
+    return pl.select(values.alias(text.name)).to_series()
+
+
+def _bare(text: pl.Series) -> tuple[pl.Series, int]:
+    """The text without its unit and with a leading minus, and what to divide it by."""
+    text = text.str.normalize("NFKC").str.replace_many(
+        ["\u2212", "\u2013", "\u2019"], ["-", "-", "'"]
+    )
+    # Sums in two currencies, or percentages among other numbers, are not on one scale.
+    if text.str.extract(f"({CURRENCY})").drop_nulls().n_unique() == 1:
+        text = text.str.replace(f" ?{CURRENCY} ?", "")
+    percent = text.filter(text.str.contains(r"\d")).str.ends_with("%").all()
+    if percent:
+        text = text.str.replace(" ?%$", "")
+    return text.str.replace(r"^\((.+)\)$|^([^-]+)-$", "-${1}${2}"), 100 if percent else 1
+
+
+def _parse(text: pl.Series, mark: str, other: str) -> pl.Series:
+    gap = f"[{other}' ]"
+    grouped = rf"[1-9]\d{{0,2}}({gap}\d{{3}})+|[1-9]\d?({gap}\d\d)+{gap}\d{{3}}"  # also in lakhs
+    number = rf"(?i)^[+-]?((\d*|{grouped})([{mark}]\d*)?(e[+-]?\d+)?|inf|infinity)$"
+    digits = text.str.replace_all(gap, "").str.replace(mark, ".", literal=True)
+    values = pl.when(text.str.contains(number)).then(digits.cast(pl.Float64, strict=False))
+    return pl.select(values.alias(text.name)).to_series()
+
+
+def settle_marks(
+    columns: Sequence[Numbers],
+    frame: pl.DataFrame,
+    decimal: DecimalMark | None,
+    separator: str | None,
+) -> list[pl.Series]:
+    """Read values such as 1.234 by the mark that their column, or else the file, proves."""
+    if decimal:
+        return [numbers.read(decimal) for numbers in columns]
+    proven = [numbers.proven_marks() for numbers in columns]
+    in_file: set[DecimalMark] = set().union(*proven)
+    settled = []
+    for numbers, marks in zip(columns, proven, strict=True):
+        doubtful = numbers.text.filter(numbers.by_point != numbers.by_comma)
+        if doubtful.is_empty():
+            settled.append(numbers.either)
+            continue
+        marks = marks or _customary_marks(doubtful, in_file, frame, separator)
+        if len(marks) != 1:
+            raise ValueError(
+                f"{numbers.text.name!r} holds {doubtful[0]!r}, whose mark may be a decimal one or "
+                'group thousands; name the decimal mark with decimal="." or decimal=","'
+            )
+        settled.append(numbers.read(*marks))
+    return settled
+
+
+def _customary_marks(
+    doubtful: pl.Series, in_file: set[DecimalMark], frame: pl.DataFrame, separator: str | None
+) -> set[DecimalMark]:
+    """What the rest of the file says of a column that proves nothing itself."""
+    has_points = doubtful.str.contains(".", literal=True).any()
+    if any(dtype.is_float() for dtype in frame.dtypes) and separator:
+        in_file = in_file | {"."}
+    if separator == ";" or not has_points:
+        return in_file
+    # Without semicolons a point is a decimal one, unless decimal commas cast doubt on it.
+    return in_file | {"."}

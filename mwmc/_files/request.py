@@ -1,0 +1,66 @@
+"""What the caller asked of a file."""
+
+import codecs
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .._inputs.options import flag, one_of, whole_number
+from .._inputs.spellings import DecimalMark
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `read_table`."""
+
+    columns: str | Sequence[str] | None = None
+    categorical: str | Sequence[str] = ()
+    missing: str | Sequence[str] = ()
+    separator: str | None = None
+    decimal: DecimalMark | None = None
+    date_format: str | None = None
+    encoding: str | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    sheet: str | int | None = None
+
+    def __post_init__(self) -> None:
+        one_of("decimal", self.decimal, (None, ".", ","))
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise ValueError(f"separator must be one character, not {self.separator!r}")
+        if self.header is not None:
+            flag("header", self.header)
+        if self.skip_rows is not None:
+            whole_number("skip_rows", self.skip_rows, 0)
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(
+                f'encoding must be a name such as "cp1251", not {self.encoding!r}'
+            ) from None
+
+    def refuse(self, kind: str, *options: str) -> None:
+        for option in options:
+            if getattr(self, option) is not None:
+                raise ValueError(f"{option}= does not apply to {kind}; leave it out")
+
+
+def as_list(texts: str | Sequence[str]) -> list[str]:
+    return [str(text) for text in texts] if isinstance(texts, list | tuple) else [str(texts)]
+
+
+def find_columns(role: str, names: str | Sequence[str], known: Sequence[str]) -> list[str]:
+    """The file's own spelling of each name."""
+    from .._inputs.frames import require_columns
+
+    def spelled(name: str) -> str:
+        alike = [column for column in known if folded(column) == folded(name)]
+        return alike[0] if len(alike) == 1 else name
+
+    found = list(dict.fromkeys(map(spelled, as_list(names))))
+    require_columns(role, found, known)
+    return found
+
+
+def folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
