@@ -27,8 +27,8 @@ MOST_TESTED_COMPONENTS = 128
 class ConditionalRvResult(Result):
     """The outcome of `conditional_rv_test`.
 
-    Its `statistic` is the coefficient of the standardised residuals of x and y on z, after an
-    allowance for the products of z's columns.
+    Its `statistic` is the coefficient of the standardised residuals of x and y on z, perhaps
+    after an allowance for the products of z's columns.
 
     Attributes
     ----------
@@ -111,8 +111,8 @@ def conditional_rv_test(
     Raises
     ------
     ValueError
-        If there are fewer than 15 rows, plus 5 for each numeric column of z and 2 for each
-        category. `conditional_rv` has no such limit.
+        If there are fewer than 20 rows, plus 8 for each of z's first 20 numeric columns, 4 for
+        each further one and 2 for each category. `conditional_rv` has no such limit.
 
     Examples
     --------

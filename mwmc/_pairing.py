@@ -18,8 +18,8 @@ Method: TypeAlias = Literal["complete", "incomplete", "nearest", "radius", "schu
 PAIRS_PER_ROW = 2
 # 64 functions a column.
 HIGHEST_LEVEL = 5
-# A covariance matrix of two such variables takes 512 MB.
-MOST_COMPONENTS = 4096
+# The covariance matrix of two such variables takes 800 MB.
+MOST_COMPONENTS = 5000
 # 800 MB of indicators or wavelets, of which a call holds a few copies.
 MOST_DERIVED_VALUES = 10**8
 
@@ -119,8 +119,8 @@ def columns_of(
     columns = sample.variables[role]
     levels = [len(c.labels) if c.kind == "nominal" and len(c.labels) > 2 else 0 for c in columns]
     widths = [count or (1 if level is None else 2 ** (level + 1)) for count in levels]
-    limit = max(min(most, MOST_DERIVED_VALUES // sample.n), min(most, len(columns)))
-    if sum(widths) > (max(limit, len(columns)) if role == "given" else limit):
+    limit = min(most, len(columns) + MOST_DERIVED_VALUES // sample.n)
+    if sum(widths) > limit:
         widest = columns[widths.index(max(widths))].name
         raise ValueError(
             f"{role} makes {sum(widths):,} components, counting categories and wavelets ({widest} "

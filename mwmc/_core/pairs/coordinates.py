@@ -84,12 +84,10 @@ def _hats(column: Array, level: int) -> Array:
 
 def _basis(functions: Array) -> Array:
     """Orthonormal functions that span the same, but for the constant: these add up to 1."""
-    return (
-        orthonormal(_unit_variance(functions[1:, :])) if functions.shape[0] > 1 else 0 * functions
-    )
+    return orthonormal(unit_variance(functions[1:, :])) if functions.shape[0] > 1 else 0 * functions
 
 
-def _unit_variance(rows: Array) -> Array:
+def unit_variance(rows: Array) -> Array:
     rows = centred(rows)
     variances = mean_squares(rows)[:, None]
     return rows / namespace(rows).where(variances > 0, variances, 1.0) ** 0.5

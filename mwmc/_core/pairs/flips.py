@@ -10,23 +10,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_device, to_host
+from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
 from ..execution import Execution, spans
 from ..permutation.orientation import swapped
-from ..regression import Confounders, adaptive_residuals, prepare
-from ..regression.basis import FAR, category_terms, clipped
-from ..regression.span import Span, mean_squares, standardised
-from .coordinates import Columns, components
-from .covariance import paired, unexplained
-from .graph import Graph
-from .quadratic import allowing_for_products
+from ..permutation.pvalues import exceedances
+from ..regression import adaptive_residuals, categories, prepare
+from .coordinates import Columns, components, unit_variance
+from .covariance import complete, paired, rv, unexplained
+from .graph import TIE, Graph
+from .quadratic import Operator, allowance, quadratic
 
-# The regression takes two rows for each numeric column of z. With three more, the allowance for
-# their products has a standard error of about a quarter, on the scale of a correlation.
-ROWS_PER_COLUMN = 5
-# And two for each category, so that residuals keep at least half of the rows' freedom.
-ROWS_PER_CATEGORY = 2
-SPARE_ROWS = 15
+# Rows that a p-value needs. Each numeric column of z costs the regression two, and with two more
+# the allowance for products has a standard error of about a quarter, as a correlation. The first
+# columns need twice that, since a few products do not average out as many do.
+_SPARE_ROWS, _ROWS_PER_COLUMN, _FIRST_COLUMNS, _ROWS_PER_CATEGORY = 20, 4, 20, 2
+# The allowance's terms u_i v_j and u_j v_i have a correlation of RV(u, v), which signs on u do not
+# imitate. That adds RV(u, v) times its variance; half as much again covers its error of scale.
+_UNSEEN_VARIANCE = 1.5
 # Longer samples flip runs of rows together: this many signs are as good as any more.
 _MOST_SIGNS = 2048
 # A row with less freedom than this is fitted exactly, and its residual is rounding error.
@@ -41,8 +41,9 @@ class Flipped:
     tolerance: float
 
 
-def rows_needed(numeric: int, categories: int) -> int:
-    return SPARE_ROWS + ROWS_PER_COLUMN * numeric + ROWS_PER_CATEGORY * categories
+def rows_needed(numeric: int, levels: int) -> int:
+    columns = numeric + min(numeric, _FIRST_COLUMNS)
+    return _SPARE_ROWS + _ROWS_PER_COLUMN * columns + _ROWS_PER_CATEGORY * levels
 
 
 def flipped_coefficients(
@@ -55,41 +56,60 @@ def flipped_coefficients(
     rng: np.random.Generator,
     execution: Execution,
 ) -> Flipped:
+    """The test after the adaptive regression, which misses many small products of z's columns.
+
+    If those are too many to impose, it is the less significant of that test and one with an
+    allowance for them, so that the level holds if either is right.
+    """
     xp = namespace(graph.weights)
-    confounders = prepare([xp.astype(c, xp.float64) for c in z.values], [k > 0 for k in z.levels])
-    bounded = standardised(clipped(confounders.numeric, FAR))
-    terms = [bounded, standardised(bounded * bounded), *map(category_terms, confounders.codes)]
-    span = Span.of(xp.concat(terms))
-    u, v = (_residuals(variable, confounders, span, level) for variable in (x, y))
-    spreads = [np.linalg.norm(paired(side, graph, execution.chunk)) for side in (u, v)]
-    if not all(spreads):
-        return Flipped(np.zeros(1 + n_resamples), 0.0)
-    if swapped(_coordinates(u), _coordinates(v), u.shape[1], rng):
-        u, v = v, u
-    contrasts = span.residuals(allowing_for_products(graph, bounded, span, rng)(v))
-    observed = float(xp.sum((u @ contrasts.T) ** 2))
-    # A residual is smaller than the error that it stands for, by its leverage.
-    errors = u * xp.maximum(1 - span.leverage, _LEAST_FREEDOM) ** -0.5
-    resampled = _flipped(errors, contrasts, n_resamples, rng, execution)
-    statistics = np.append(observed, resampled) / (spreads[0] * spreads[1])
-    return Flipped(statistics, 1e-9 * float(statistics.mean()))
+    confounders = prepare([as_floats(c) for c in z.values], [k > 0 for k in z.levels])
+    terms = quadratic(confounders)
+    span, seed = terms.span, rng.integers(2**63)
+
+    def adaptive(rows: Array) -> Array:
+        left = [adaptive_residuals(row, confounders) for row in xp.unstack(rows)]
+        return span.exact_residuals(xp.stack(left))
+
+    def test(regression: Operator, allowed: Operator) -> Flipped:
+        same_signs = np.random.default_rng(seed)
+        u, v = (_residuals(variable, regression, level) for variable in (x, y))
+        spreads = [np.linalg.norm(paired(side, graph, execution.chunk)) for side in (u, v)]
+        if not all(spreads):
+            return Flipped(np.zeros(1 + n_resamples), 0.0)
+        if swapped(_coordinates(u), _coordinates(v), u.shape[1], same_signs):
+            u, v = v, u
+        removed = span.residuals(allowed(v))
+        contrasts = span.residuals(graph.contrasts(v)) - removed
+        share = min(1.0, _energy(removed) / (_energy(contrasts) or 1.0))
+        widening = 1 + _UNSEEN_VARIANCE * share * rv(complete(xp.concat([u, v])), u.shape[0])
+        # A residual is smaller than the error that it stands for, by its leverage.
+        errors = u * xp.maximum(1 - span.leverage, _LEAST_FREEDOM) ** -0.5
+        resampled = widening * _flipped(errors, contrasts, n_resamples, same_signs, execution)
+        statistics = np.append(_energy(u @ contrasts.T), resampled) / (spreads[0] * spreads[1])
+        return Flipped(statistics, TIE * float(statistics.mean()))
+
+    tests = [test(adaptive, xp.zeros_like)]
+    if not terms.complete:
+        tests.append(test(span.exact_residuals, allowance(terms, graph, rng)))
+    return max(tests, key=lambda each: exceedances(each.statistics, each.tolerance))
 
 
-def _residuals(columns: Columns, confounders: Confounders, span: Span, level: int | None) -> Array:
+def _energy(values: Array) -> float:
+    return float(namespace(values).sum(values * values))
+
+
+def _residuals(columns: Columns, regression: Operator, level: int | None) -> Array:
     """Components of variance 1 with no mean in z, or zeros."""
-    xp = namespace(span.basis)
+    xp = namespace(columns.values[0])
 
     def without_z(rows: Array) -> Array:
-        left = xp.stack([adaptive_residuals(row, confounders) for row in xp.unstack(rows)])
-        left = unexplained(rows, span.exact_residuals(left))
-        variances = mean_squares(left)[:, None]
-        return left / xp.where(variances > 0, variances, 1.0) ** 0.5
+        return unit_variance(unexplained(rows, regression(rows)))
 
     parts = []
     for column, levels in zip(columns.values, columns.levels, strict=True):
         rows = without_z(components(Columns([column], [levels])).rows)
         # Wavelets of the residuals vary far less with z than those of the column would.
-        if level is not None and not levels and xp.unique_values(column).shape[0] > 2:
+        if level is not None and not levels and categories.count(column) > 2:
             rows = without_z(components(Columns([rows[0, :]], [0]), level).rows)
         parts.append(rows)
     return xp.concat(parts)
@@ -115,8 +135,8 @@ def _flipped(
     terms = xp.reshape(products, (products.shape[0], -1))
     # Where rare values of u and v happen never to meet, the terms understate their own variance.
     # So it is not taken to be below that of independent u and v.
-    independent = n * float(xp.sum(mean_squares(u)) * xp.sum(mean_squares(contrasts)))
-    widening = max(1.0, independent / (float(xp.sum(terms * terms)) or np.inf))
+    independent = _energy(u) * _energy(contrasts) / n
+    widening = max(1.0, independent / (_energy(terms) or np.inf))
     sizes = np.empty(count)
     for start, stop in spans(count, execution.chunk // max(terms.shape)):
         signs = np.where(rng.random((stop - start, terms.shape[0])) < 0.5, 1.0, -1.0)
