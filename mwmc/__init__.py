@@ -9,10 +9,13 @@ from ._graph import CausalGraph
 from ._independence import independence_test
 from ._independence_result import IndependenceResult
 from ._power import PowerCurve, power
+from ._screen import screen
+from ._screen_table import ColumnsLeftOutWarning
 from ._wit import WaveletPair, WaveletSpan, WitResult, coefficient, wit
 
 __all__ = [
     "CausalGraph",
+    "ColumnsLeftOutWarning",
     "ConditionalRvResult",
     "IndependenceResult",
     "PowerCurve",
@@ -29,6 +32,7 @@ __all__ = [
     "plot",
     "power",
     "read_table",
+    "screen",
     "u_covariance",
     "wit",
 ]

@@ -1,0 +1,181 @@
+"""A whole table as columns to screen."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ._core.arrays import namespace, to_host
+from ._inputs.backends import Backend, mover
+from ._inputs.columns import MOST_REGRESSED_CATEGORIES, Column
+from ._inputs.objects import NEARLY_ALL
+from ._inputs.sample import FEWEST_ROWS, NanPolicy, _common_length, complete_rows, missing_rows
+from ._inputs.variables import _stays_on_device, read_variable
+
+MOST_CATEGORIES = MOST_REGRESSED_CATEGORIES
+
+
+class ColumnsLeftOutWarning(UserWarning):
+    """Some columns of a table could not be screened. The message names them, and says why."""
+
+
+@dataclass(frozen=True)
+class ScreenedTable:
+    """Columns on one device, without the rows in which `given` is incomplete."""
+
+    columns: list[Column]
+    targets: list[Column]
+    given: list[Column]
+
+
+def named_columns(data: Any) -> dict[str, object]:
+    """The columns of a frame, a dict or a matrix, unread. A matrix's are named by number."""
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return {name: data[name] for name in data.dtype.names}
+    if isinstance(data, list | tuple):
+        data = np.array(data, dtype=object)
+    if isinstance(data, np.ndarray) or _stays_on_device(data):
+        if data.ndim != 2:
+            raise ValueError(
+                f"data has shape {data.shape}; give a matrix with a row for each observation and "
+                "a column for each variable"
+            )
+        matrix = np.asarray(data) if isinstance(data, np.matrix) else data
+        return {str(j): matrix[:, j] for j in range(data.shape[1])}
+    if not isinstance(data, Mapping):
+        data = _frame_columns(data)
+    columns = {str(name): column for name, column in data.items()}
+    if len(columns) < len(data):
+        raise ValueError("data has columns whose names read the same; give each a name of its own")
+    return columns
+
+
+def _frame_columns(data: object) -> dict[str, object]:
+    import narwhals.stable.v2 as nw
+
+    from ._inputs.frames import _wrap
+
+    frame = _wrap(data)
+    frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+    if not isinstance(frame, nw.DataFrame):
+        raise TypeError(
+            f"data must be a frame, a dict of columns or a matrix, not {type(data).__name__}"
+        )
+    return dict(zip(frame.columns, (s.to_native() for s in frame.iter_columns()), strict=True))
+
+
+def read_roles(
+    columns: Mapping[str, object], roles: Mapping[str, object]
+) -> tuple[dict[str, list[Column]], set[str]]:
+    """The target and the confounders, and the names of the table's columns that they take."""
+    read: dict[str, list[Column]] = {}
+    taken: set[str] = set()
+    for role, variable in roles.items():
+        if variable is None:
+            continue
+        from ._inputs.frames import is_reference, look_up
+
+        parts = list(variable) if isinstance(variable, list | tuple) else [variable]
+        numbers = all(isinstance(part, int | np.integer) and str(part) in columns for part in parts)
+        # A list of whole numbers as long as the table is a variable, and a shorter one is names.
+        if isinstance(variable, int | np.integer) or (
+            numbers and len(set(parts)) == len(parts) < len(columns)
+        ):
+            parts = variable = [str(part) for part in parts]
+        if not parts:
+            raise ValueError(f"{role} has no columns; leave it out, or pass None")
+        referred = all(map(is_reference, parts))
+        read[role] = read_variable(
+            role, look_up({role: variable}, columns)[role] if referred else variable
+        )
+        names = {column.name for column in read[role]}
+        if shared := sorted(taken & names):
+            raise ValueError(f"{shared[0]} is both the target and given; drop it from one of them")
+        taken |= names
+        for column in read[role]:
+            _require_screenable(column, role)
+    return read, taken
+
+
+def read_table(
+    columns: Mapping[str, object],
+    roles: Mapping[str, list[Column]],
+    nan_policy: NanPolicy,
+    backend: Backend | None,
+) -> ScreenedTable:
+    """Read `columns`, leaving out with one warning those that cannot be screened."""
+    kept, faults = [], []
+    for name, source in columns.items():
+        try:
+            read = read_variable(name, source)
+            read = [replace(read[0], name=name)] if len(read) == 1 else read
+            for column in read:
+                _require_few_categories(column)
+        except (TypeError, ValueError) as error:
+            faults.append(str(error))
+        else:
+            kept += read
+    if len(kept) < (1 if "target" in roles else 2):
+        reasons = "".join(f"\n- {fault}" for fault in faults)
+        raise ValueError(f"data has too few columns that can be screened to make a pair{reasons}")
+    every = {"data": kept, **roles}
+    _common_length(every)
+    if nan_policy == "raise":
+        complete_rows(every, nan_policy, backend)
+    table = _on_device(every, backend)
+    if faults:
+        heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
+        warnings.warn("\n- ".join([heading, *faults]), ColumnsLeftOutWarning, stacklevel=3)
+    return table
+
+
+def _on_device(roles: Mapping[str, list[Column]], backend: Backend | None) -> ScreenedTable:
+    first = roles["data"][0].values
+    move = mover(backend, [column.values for columns in roles.values() for column in columns])
+    # The rows' numbers stand in for the data, whose own gaps drop no row.
+    numbered = {"data": [Column("data", move(np.arange(first.shape[0])))]}
+    given = {"given": roles["given"]} if "given" in roles else {}
+    sample = complete_rows(numbered | given, "omit", backend)
+    rows = sample.variables["data"][0].values
+
+    def placed(column: Column) -> Column:
+        missing = missing_rows(column)
+        parts = [None if part is None else move(part) for part in (column.values, missing)]
+        if sample.n_dropped:
+            parts = [None if part is None else namespace(part).take(part, rows) for part in parts]
+        values, missing = parts
+        assert values is not None
+        return replace(column, values=values, missing=missing)
+
+    columns, targets = (list(map(placed, roles.get(role, []))) for role in ("data", "target"))
+    return ScreenedTable(columns, targets, list(sample.variables.get("given", ())))
+
+
+def _require_screenable(column: Column, role: str) -> None:
+    missing = missing_rows(column)
+    present = column.values.shape[0] - (
+        0 if missing is None else np.count_nonzero(to_host(missing))
+    )
+    if present < FEWEST_ROWS:
+        raise ValueError(f"{column.name} has {present} values; at least {FEWEST_ROWS} are needed")
+    if role == "target":
+        _require_few_categories(column)
+
+
+def _require_few_categories(column: Column) -> None:
+    if column.kind != "nominal":
+        return
+    count = len(column.labels)
+    present = len(column.values) - (0 if column.missing is None else column.missing.sum())
+    if count > MOST_CATEGORIES:
+        raise ValueError(
+            f"{column.name} has {count:,} categories, and the limit is {MOST_CATEGORIES:,}; merge "
+            "rare ones"
+        )
+    if count > FEWEST_ROWS and count >= NEARLY_ALL * present:
+        raise ValueError(
+            f"{column.name} has a category of its own in nearly every row, such as "
+            f"{column.labels[0]!r}; merge them, or convert them to numbers"
+        )
