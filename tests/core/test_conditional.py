@@ -103,6 +103,14 @@ def test_identical_variables_give_a_tiny_but_positive_pvalue():
     assert np.isfinite(evidence.statistic)
 
 
+@pytest.mark.parametrize("noise", [1, 1e-4])
+def test_the_coefficient_is_the_correlation_of_what_z_leaves(noise):
+    z, e, f = np.random.default_rng(3).standard_normal((3, 2000))
+    evidence = Sample(z + noise * e, z + noise * (0.6 * e + 0.8 * f), z).evidence()
+    assert evidence.coefficient == pytest.approx(0.6, abs=0.05)
+    assert Sample(z + noise * e, z + noise * f, z).evidence().coefficient < 0.1
+
+
 INVARIANT = ["linear", "two_index", "maximum", "box", "discrete", "counts", "auto_mpg_logs"]
 
 

@@ -8,6 +8,7 @@ from mwmc._core import regression
 from mwmc._core.regression import confounders, regions
 from mwmc._core.regression.cells import Cells
 from mwmc._core.regression.dictionary import Dictionary
+from mwmc._core.regression.products import plan
 from mwmc._core.regression.pursuit import bends, curve, envelope
 from mwmc._core.regression.selection import THRESHOLD, prune, select
 from mwmc._core.regression.span import moments, standardised
@@ -160,3 +161,12 @@ def test_resemblance_is_the_correlation_of_pairs_in_a_group():
     neighbours = same[paired] @ values / same[paired].sum(axis=1)
     expected = values[paired] @ neighbours / np.sum(values[paired] ** 2)
     assert Cells.of(labels).resemblance(values)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("d", [2, 3, 5, 12])
+def test_the_planned_products_treat_all_columns_alike(d):
+    def terms(columns):
+        products = plan((16,) * d, (), 1.0).products
+        return {frozenset((columns[m // 16], m % 16) for m in t) for each in products for t in each}
+
+    assert terms(range(d)) == terms(np.roll(range(d), 1)) != set()

@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from math import log10
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..arrays import Array, as_floats, namespace, to_host
 from ..regression.confounders import Confounders
-from .features import OWN_ROWS, RESIDUAL_ROWS
+from .features import OWN_ROWS, RESIDUAL_ROWS, Features
 from .quadratic import Sums, upper_tail
 from .variables import Fit, Part
 
@@ -76,8 +77,7 @@ def compare(fit_x: Fit, fit_y: Fit, confounders: Confounders) -> Evidence:
         tests += [
             (p, x.weight * y.weight * share) for p, share in block_tests(x, y, bias, confounders)
         ]
-        shared = sum(to_host(a.rows @ b.rows.mT) for a, b in zip(x.regions, y.regions, strict=True))
-        coefficient = max(coefficient, float(np.max(np.abs(shared))) / confounders.n)
+        coefficient = max(coefficient, _largest_correlation(x, y, confounders.n))
         allowance = max(allowance, bias)
     pvalue = max(_simes(sorted(tests)), sys.float_info.min)
     return Evidence(abs(log10(pvalue)), pvalue, min(coefficient, 1.0), allowance)
@@ -90,15 +90,13 @@ def block_tests(
     shares: dict[Block, float] = defaultdict(float)
     for block, share in _BLOCKS.items():
         shares[Block(_rows(x, block.x), _rows(y, block.y), block.varying)] += share
-    inflation = _inflation(x, y)
+    inflation, n_modifiers = _inflation(x, y), confounders.modifiers[0].shape[0]
     for block, share in shares.items():
-        size = (block.x[1] - block.x[0]) * (block.y[1] - block.y[0])
-        if (
-            block.varying
-            and not 0 < size * confounders.modifiers[0].shape[0] <= _MOST_VARYING_PRODUCTS
-        ):
+        size = (block.x[1] - block.x[0]) * (block.y[1] - block.y[0]) * n_modifiers
+        if block.varying and not 0 < size <= _MOST_VARYING_PRODUCTS:
             continue
-        sums, expected = _sums(x, y, block, confounders)
+        regions = zip(x.regions, y.regions, confounders.modifiers, strict=True)
+        sums, expected = reduce(_added, (_sums(a, b, block, each) for a, b, each in regions))
         cumulants = sums.cumulants()
         if cumulants[0] <= 1e-9:
             yield 1.0, share
@@ -114,20 +112,19 @@ def _rows(part: Part, rows: tuple[int, int]) -> tuple[int, int]:
     return rows if part.graded else (0, part.regions[0].rows.shape[0])
 
 
-def _sums(x: Part, y: Part, block: Block, confounders: Confounders) -> tuple[Sums, float]:
-    """The sums of a block's products, and the total variance that the factors' own imply."""
-    xp = namespace(confounders.numeric)
-    total, expected = None, 0.0
-    for a, b, modifiers in zip(x.regions, y.regions, confounders.modifiers, strict=True):
-        sides = ((a, slice(*block.x)), (b, slice(*block.y)))
-        w = _products(*(side.rows[rows, :] for side, rows in sides))
-        left, right = (as_floats(xp.sum(side.variances[rows, :], axis=0)) for side, rows in sides)
-        if block.varying:
-            w, left = _products(w, modifiers), left * xp.sum(modifiers * modifiers, axis=0)
-        total = Sums.of(w) if total is None else total + Sums.of(w)
-        expected += float(left @ right)
-    assert total is not None
-    return total, expected
+def _sums(a: Features, b: Features, block: Block, modifiers: Array) -> tuple[Sums, float]:
+    """A block's sums in one region, and the total variance that the factors' own imply."""
+    xp = namespace(a.rows)
+    sides = ((a, slice(*block.x)), (b, slice(*block.y)))
+    w = _products(*(side.rows[rows, :] for side, rows in sides))
+    left, right = (as_floats(xp.sum(side.variances[rows, :], axis=0)) for side, rows in sides)
+    if block.varying:
+        w, left = _products(w, modifiers), left * xp.sum(modifiers * modifiers, axis=0)
+    return Sums.of(w), float(left @ right)
+
+
+def _added(left: tuple[Sums, float], right: tuple[Sums, float]) -> tuple[Sums, float]:
+    return left[0] + right[0], left[1] + right[1]
 
 
 def _products(left: Array, right: Array) -> Array:
@@ -149,6 +146,15 @@ def _bias(x: Part, y: Part, n: int) -> float:
     """The bias of a covariance, in standard errors, if both fits missed the same function."""
     pairs = zip(x.regions, y.regions, strict=True)
     return float(sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs) / n**0.5)
+
+
+def _largest_correlation(x: Part, y: Part, n: int) -> float:
+    pairs = zip(x.regions, y.regions, strict=True)
+    table = np.sum([to_host(a.rows @ b.rows.mT) for a, b in pairs], axis=0) / n
+    # Under strong confounding two columns' own wavelets are both nearly functions of z.
+    if x.graded and y.graded:
+        table[RESIDUAL_ROWS:, RESIDUAL_ROWS:] = 0
+    return float(np.max(np.abs(table)))
 
 
 def _fingerprint(part: Part) -> float:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -56,6 +56,12 @@ class Design:
     factor_variances: Floats
     cells: tuple[Cells, ...]
     resolution: int
+
+    def additive_dictionary(self) -> Dictionary:
+        """The dictionary with its products priced out."""
+        cost = self.dictionary.cost.copy()
+        cost[self.plan.n_main :] = np.inf
+        return replace(self.dictionary, cost=cost)
 
     def companions(self, terms: Indices) -> Indices:
         """These terms, with those of the plan that usually go with them."""

@@ -44,7 +44,7 @@ class Mean:
 
 @dataclass(frozen=True)
 class Draft:
-    """A model of `values` from the dictionary alone.
+    """A model of `values` by selection alone, before any rival is tried.
 
     The values are `scale` times the sum of a linear `trend` and the model's `target`.
     """
@@ -114,6 +114,7 @@ def _disorder(each: Draft, ranks: Array) -> float:
 
 
 def draft(values: Array, design: Design) -> Draft:
+    """The first stage: selection among the fixed terms, curved indices and fine products."""
     xp = namespace(values)
     rest = design.linear.exact_residuals(values)
     if is_rounding_error(rest, values):
@@ -155,12 +156,9 @@ def _refined(first: Draft, design: Design) -> Mean:
         return first.mean(first.model)
     model = rivals.with_jumps(target, first.model, design)
     is_main = (model.terms < design.plan.n_main) | np.isin(model.terms, design.always)
-    has_index = first.model.terms[-1] >= len(design.dictionary)
-    if d > 1 and (has_index or np.count_nonzero(~is_main) >= _TELLING_INTERACTIONS):
-        cost = np.where(
-            np.arange(len(design.dictionary)) < design.plan.n_main, design.dictionary.cost, np.inf
-        )
-        additive = selected(target, replace(design.dictionary, cost=cost), design.always)
+    found_more = first.model.terms[-1] >= len(design.dictionary)
+    if d > 1 and (found_more or np.count_nonzero(~is_main) >= _TELLING_INTERACTIONS):
+        additive = selected(target, design.additive_dictionary(), design.always)
         if model.score < additive.score - rivals.CLEAR_GAIN:
             model = rivals.with_pursuits(first.trend, target, model, additive, design)
     return first.mean(model)

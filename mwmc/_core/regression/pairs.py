@@ -11,6 +11,9 @@ from .span import moments, standardised
 # `_EVIDENCE` in all. Chance gives an excess of about 2, and seldom one above 20.
 _NOTABLE, _EVIDENCE = 6.0, 24.0
 _MOST = 80
+_HEAD_START = 40.0
+# Once a pair is known to interact, its fine products are no longer long shots.
+_DEAREST = 8
 
 
 def fine_products(residuals: Array, design: Design) -> tuple[Array, Floats] | None:
@@ -28,7 +31,9 @@ def fine_products(residuals: Array, design: Design) -> tuple[Array, Floats] | No
         return None
     # Neighbours of notable products are likely to matter too, so cheap ones get a head start.
     cost = 2 * np.outer(order, order)
-    merit = (squares + 40 / np.sqrt(cost)) * (excess > _EVIDENCE)[column][:, column]
+    merit = (squares + _HEAD_START / np.sqrt(cost)) * (excess > _EVIDENCE)[column][:, column]
     best = np.argsort(-merit, axis=None)[: min(_MOST, np.count_nonzero(merit))]
     left, right = np.unravel_index(best, merit.shape)
-    return standardised(picked(rows, left) * picked(rows, right)), cost[left, right]
+    # Off the whole numbers, so that a copy of a fixed term never ties with it.
+    price = np.minimum(cost[left, right], _DEAREST) + 0.5
+    return standardised(picked(rows, left) * picked(rows, right)), price

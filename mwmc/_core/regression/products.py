@@ -52,7 +52,9 @@ def plan(sizes: tuple[int, ...], levels: tuple[int, ...], detail: float) -> Plan
 
     def near(main: int, alone: bool) -> range:
         if column[main] >= len(sizes):
-            return range(main, main + 1)
+            # If an effect differs in one category, every category gets its own.
+            first, count = column.index(column[main]), levels[column[main] - len(sizes)]
+            return range(main, main + 1) if alone else range(first, first + count)
         first, finer = main - order[main] + 1, _FINER * (alone and order[main] > 1)
         return range(first, first + min(order[main] + finer, sizes[column[main]]))
 
@@ -78,17 +80,25 @@ def _cheapest_products(column: list[int], order: list[int], budget: int) -> list
     for main, k in enumerate(order):
         classes.setdefault((k, 1), []).append((main,))
     taken: list[tuple[int, ...]] = []
+    refused: set[tuple[int, int]] = set()
     for cost in range(2, _DEAREST + 1, 2):
         for length in range(2, cost.bit_length() + 1):
-            found = [
-                (*head, last)
+            # A product is a shorter one times a main effect of order k from a later column.
+            heads = {
+                k: (cost // (2 * k), length - 1)
                 for k in range(1, cost // 2 + 1)
                 if cost % (2 * k) == 0
-                for head in classes.get((cost // (2 * k), length - 1), [])
+            }
+            found = [
+                (*head, last)
+                for k, kind in heads.items()
+                for head in classes.get(kind, [])
                 for (last,) in classes.get((k, 1), [])
                 if column[last] > column[head[-1]]
             ]
-            if len(taken) + len(found) <= budget:
+            if len(taken) + len(found) <= budget and refused.isdisjoint(heads.values()):
                 classes[cost, length] = found
                 taken += found
+            else:
+                refused.add((cost, length))
     return taken

@@ -90,7 +90,7 @@ class Pursuit:
         n, steps = rival.shape[0], _STEPS
         if n > 2 * _SAMPLE:
             # A hash of the values, so that the order of the rows does not matter.
-            marks = 1e3 * (xp.abs(self.target) + xp.sum(xp.abs(self.inputs), axis=(0, 1)))
+            marks = 1e4 * xp.abs(self.target)
             rows = xp.nonzero(marks % 1 < _SAMPLE / n)[0]
             if rows.shape[0] > _SAMPLE / 2:
                 found = self._on(rows)._descend(start, xp.take(rival, rows), steps)

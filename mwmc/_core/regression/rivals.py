@@ -22,6 +22,8 @@ _CUT_GAIN = 16.0
 # Main effects up to this order may enter a link's argument without having been selected.
 _SMOOTH_ORDER = 6
 _ROWS_PER_WEIGHT = 3
+# Bends start a little narrower than the spread of the data.
+_STEEPNESS = 1.5
 # From here on the network has a fourth direction.
 _MANY_ROWS = 2500
 
@@ -93,7 +95,7 @@ def directions(trend: Array, residuals: Array, axes: Array) -> Floats:
 def with_pursuits(
     trend: Array, target: Array, model: Model, additive: Model, design: Design
 ) -> Model:
-    """The best of the model and several pursuits. `additive` has the model's main effects alone."""
+    """The best of the model and several pursuits. `additive` is one of main effects alone."""
     best = model
     for pursuit, start in (
         _extreme(target, design),
@@ -121,10 +123,8 @@ def _oblique(
 ) -> Iterator[tuple[Pursuit, Floats]]:
     """A curve along one direction, then a sum of several: a network with one hidden layer."""
     d, n = design.axes.shape
-    inputs, found = (
-        _with_ones(design.axes),
-        1.5 * directions(trend, additive.residuals, design.axes),
-    )
+    inputs = _with_ones(design.axes)
+    found = _STEEPNESS * directions(trend, additive.residuals, design.axes)
     yield Pursuit(curve, inputs, design.linear, target), np.c_[found[:1], 0.0]
     count = min(3 + (n > _MANY_ROWS), n // (2 * _ROWS_PER_WEIGHT * (d + 3)))
     start = np.array([[*weights, offset] for weights in found[:count] for offset in (-1.0, 1.0)])
