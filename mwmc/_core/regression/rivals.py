@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Array, Floats, namespace
+from .basis import picked
 from .cuts import jump_terms, sharpest_cuts
 from .design import Design
 from .model import Model, additions, imposing, projected, selected
@@ -18,7 +19,8 @@ CLEAR_GAIN = 12.0
 _ROUNDS_OF_CUTS = 8
 # A cut is the best of n thresholds, so its terms are dear.
 _CUT_COST = 20.0
-_CUT_GAIN = 16.0
+# Squared t-statistics: of a cut that starts a round, and of a term that takes part in it.
+_CUT_GAIN, _LEAST_GAIN = 16.0, 2.5
 # Main effects up to this order may enter a link's argument without having been selected.
 _SMOOTH_ORDER = 6
 _ROWS_PER_WEIGHT = 3
@@ -50,10 +52,12 @@ def with_jumps(target: Array, model: Model, design: Design) -> Model:
         stairs = np.maximum(gains[: steps.shape[0]] - _CUT_GAIN / 2, 0).sum()
         if max(gains.max(), stairs) < _CUT_GAIN * strictness:
             break
-        dictionary, added = model.dictionary.extended(rows, np.full(rows.shape[0], _CUT_COST))
+        useful = np.flatnonzero(gains > _LEAST_GAIN)
+        cost = np.full(len(useful), _CUT_COST)
+        dictionary, added = model.dictionary.extended(picked(rows, useful), cost)
         # Smooth terms imitate jumps, and must make way for them: either all terms are chosen
         # afresh, or every likely step joins the model and the needless terms are dropped.
-        likely = added[: steps.shape[0]][gains[: steps.shape[0]] > 2]
+        likely = added[useful < steps.shape[0]]
         every = additions(target, dictionary, np.concatenate([model.terms, likely]))
         kept = prune(dictionary, target, every, design.always)
         rival = min(
