@@ -8,10 +8,10 @@ import numpy as np
 
 import mwmc
 
-ALPHA = 0.05
+from .papers.rates import ALPHA, print_table
+
 # (confounders, rows). The first size for each is the smallest that the test answers.
-SIZES = [(1, 28), (1, 200), (3, 44), (3, 200), (3, 1000), (10, 100), (10, 200), (10, 1000)]
-SIZES += [(100, 500), (100, 1000)]
+SIZES = [(1, 28), (1, 200), (3, 44), (3, 200), (10, 100), (10, 200)]
 
 
 def independent(n, d, rng):
@@ -124,29 +124,44 @@ TABLES: dict[str, dict[str, Case]] = {
 }
 
 
-def rejection_rate(case: Case, d: int, n: int, replicates: int) -> float:
+def rejections(case: Case, d: int, n: int, replicates: int) -> list[bool]:
+    """One for each sample that the test answers."""
     draw, options = case
     rng = np.random.default_rng([d, n])
-    rejected = 0
+    rejected = []
     for _ in range(replicates):
         x, y, z = draw(n, d, rng)
-        result = mwmc.conditional_rv_test(x, y, given=z, n_resamples=199, rng=rng, **options)
-        rejected += result.pvalue <= ALPHA
-    return rejected / replicates
+        try:
+            result = mwmc.conditional_rv_test(x, y, given=z, n_resamples=199, rng=rng, **options)
+        except ValueError as error:
+            if "coefficient alone" not in str(error):
+                raise
+        else:
+            rejected.append(result.pvalue <= ALPHA)
+    return rejected
+
+
+def cell(rejected: list[bool], replicates: int) -> str:
+    if not rejected:
+        return "refused"
+    refused = replicates - len(rejected)
+    return f"{np.mean(rejected):.3f}" + (f" ({refused} refused)" if refused else "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", choices=TABLES)
-    parser.add_argument("--replicates", type=int, default=400)
+    parser.add_argument("--replicates", type=int, default=200)
     parser.add_argument("--sizes", nargs="+", metavar="DxL", default=[f"{d}x{n}" for d, n in SIZES])
     options = parser.parse_args()
     sizes = [tuple(map(int, size.split("x"))) for size in options.sizes]
-    print("| confounders, rows |", " | ".join(f"{d}, {n}" for d, n in sizes), "|")
-    print("|---" * (1 + len(sizes)) + "|")
-    for name, case in TABLES[options.table].items():
-        rates = [rejection_rate(case, d, n, options.replicates) for d, n in sizes]
-        print(f"| {name} |", " | ".join(f"{rate:.3f}" for rate in rates), "|", flush=True)
+    count = options.replicates
+    rows = (
+        [name, *(cell(rejections(case, d, n, count), count) for d, n in sizes)]
+        for name, case in TABLES[options.table].items()
+    )
+    header = ["confounders, rows", *(f"{d}, {n}" for d, n in sizes)]
+    print_table(f"Rejection rates at {ALPHA}, from {count} samples each", header, rows)
 
 
 if __name__ == "__main__":

@@ -140,8 +140,8 @@ def conditional_rv(
 
 
 def _in_units(covariance: Floats, of_u: Components, of_v: Components) -> Floats:
-    with np.errstate(over="ignore"):
-        restored = covariance * of_u.units[:, None] * of_v.units
+    with np.errstate(over="ignore", invalid="ignore"):
+        restored = covariance * np.outer(of_u.units, of_v.units)
     if not np.isfinite(restored).all():
         raise ValueError("the covariance of u and v is past 1e308; divide them by a constant")
     return restored

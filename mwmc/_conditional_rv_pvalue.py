@@ -112,7 +112,8 @@ def conditional_rv_test(
     ------
     ValueError
         If there are fewer than 20 rows, plus 8 for each of z's first 20 numeric columns, 4 for
-        each further one and 2 for each category. `conditional_rv` has no such limit.
+        each further one and 2 for each category; or if the regression visibly misses an effect
+        of z on both x and y. `conditional_rv` has neither limit.
 
     Examples
     --------

@@ -207,6 +207,21 @@ def test_degenerate_variables():
     assert pvalue(x, x, z) < 0.01
 
 
+@pytest.mark.parametrize("d", [1, 3])
+def test_curves_without_noise_are_not_dependent(d):
+    z = sample(400, d)[2]
+    assert pvalue(np.sin(z[:, 0]), np.abs(z.sum(axis=1)), z) == 1
+
+
+def test_a_shared_effect_that_the_regression_misses_is_refused():
+    rng = np.random.default_rng(0)
+    z, (e, f) = rng.random((2000, 2)), 0.3 * rng.standard_normal((2, 2000))
+    patches = rng.standard_normal((20, 20))[*(20 * z.T).astype(int)]
+    with pytest.raises(ValueError, match="regression cannot follow"):
+        pvalue(patches + e, patches + f, z)
+    assert pvalue(patches + e, e + f, z) == 0.001
+
+
 def test_equal_pairs_are_not_listed():
     u, z = np.random.default_rng(0).standard_normal(50_000), np.arange(50_000) % 2
     expected = (u[::2].var(ddof=1) + u[1::2].var(ddof=1)) / 2
@@ -273,8 +288,20 @@ def test_another_device(d):
 )
 def test_level(table, case, d, n):
     # Two and a half standard errors above 0.05.
-    assert rv_level.rejection_rate(rv_level.TABLES[table][case], d, n, 120) <= 0.1
+    rejected = rv_level.rejections(rv_level.TABLES[table][case], d, n, 120)
+    assert len(rejected) == 120
+    assert np.mean(rejected) <= 0.1
+
+
+def test_a_sorted_table_has_the_same_null():
+    x, y, z = (part[:, 0] for part in sample(20_000, 1))
+    y = y > 1
+    means = [
+        conditional_rv_test(x[rows], y[rows], given=z[rows], rng=0).null_distribution.mean()
+        for rows in (slice(None), np.lexsort([x, y]))
+    ]
+    assert means[1] == pytest.approx(means[0], rel=0.25)
 
 
 def test_power():
-    assert rv_level.rejection_rate(rv_level.TABLES["power"]["correlation 0.3"], 3, 300, 20) >= 0.8
+    assert sum(rv_level.rejections(rv_level.TABLES["power"]["correlation 0.3"], 3, 300, 20)) >= 16

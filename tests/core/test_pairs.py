@@ -115,7 +115,7 @@ def test_soft_weights_when_every_pair_is_at_the_radius():
 
 @pytest.mark.parametrize("how", SEARCHES)
 def test_too_many_pairs(how, monkeypatch):
-    monkeypatch.setattr(search, "MOST_PAIRS", 1000)
+    monkeypatch.setattr(search, "MOST_FOUND", 1000)
     z = np.random.default_rng(5).standard_normal((200, 2))
     with pytest.raises(ValueError, match="smaller radius"):
         neighbours(z, how=how).within(3.0, "uniform")

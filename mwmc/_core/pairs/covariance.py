@@ -51,9 +51,9 @@ def schur(variable: Array, z: Array) -> Floats:
     return complete(unexplained(variable, Span(axes[:rank, :]).residuals(variable)))
 
 
-def unexplained(variable: Array, residuals: Array) -> Array:
-    """The residuals, with zeros for each component that is an exact function of z."""
-    left = mean_squares(residuals) > _EXPLAINED * mean_squares(centred(variable))
+def unexplained(variable: Array, residuals: Array, least: float = _EXPLAINED) -> Array:
+    """The residuals, with zeros where they have under `least` of the component's variance."""
+    left = mean_squares(residuals) > least * mean_squares(centred(variable))
     return namespace(residuals).where(left[:, None], residuals, 0.0)
 
 

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
+from ..arrays import Array, Floats, as_floats, gather, namespace, to_device, to_host
 from ..execution import Execution, spans
 from ..permutation.orientation import swapped
 from ..permutation.pvalues import exceedances
-from ..regression import adaptive_residuals, categories, prepare
+from ..regression import Confounders, adaptive_residuals, categories, prepare
+from ..regression.cells import grid
 from .coordinates import Columns, components, unit_variance
 from .covariance import complete, paired, rv, unexplained
 from .graph import TIE, Graph
@@ -27,6 +28,10 @@ _SPARE_ROWS, _ROWS_PER_COLUMN, _FIRST_COLUMNS, _ROWS_PER_CATEGORY = 20, 4, 20, 2
 # The allowance's terms u_i v_j and u_j v_i have a correlation of RV(u, v), which signs on u do not
 # imitate. That adds RV(u, v) times its variance; half as much again covers its error of scale.
 _UNSEEN_VARIANCE = 1.5
+# A curve with no noise still leaves residuals, with under this share of a quadratic's variance.
+_APPROXIMATION = 1e-3
+# Residuals of near rows that are this correlated, by this many standard errors, show a poor fit.
+_MISSED_SHARE, _MISSED_SCORE = 0.1, 3.5
 # Longer samples flip runs of rows together: this many signs are as good as any more.
 _MOST_SIGNS = 2048
 # A row with less freedom than this is fitted exactly, and its residual is rounding error.
@@ -67,12 +72,15 @@ def flipped_coefficients(
     span, seed = terms.span, rng.integers(2**63)
 
     def adaptive(rows: Array) -> Array:
-        left = [adaptive_residuals(row, confounders) for row in xp.unstack(rows)]
-        return span.exact_residuals(xp.stack(left))
+        left = xp.stack([adaptive_residuals(row, confounders) for row in xp.unstack(rows)])
+        return unexplained(span.residuals(rows), span.exact_residuals(left), _APPROXIMATION)
 
-    def test(regression: Operator, allowed: Operator) -> Flipped:
+    def residuals(regression: Operator) -> list[Array]:
+        return [_residuals(variable, regression, level) for variable in (x, y)]
+
+    def test(sides: list[Array], allowed: Operator) -> Flipped:
+        u, v = sides
         same_signs = np.random.default_rng(seed)
-        u, v = (_residuals(variable, regression, level) for variable in (x, y))
         spreads = [np.linalg.norm(paired(side, graph, execution.chunk)) for side in (u, v)]
         if not all(spreads):
             return Flipped(np.zeros(1 + n_resamples), 0.0)
@@ -88,10 +96,28 @@ def flipped_coefficients(
         statistics = np.append(_energy(u @ contrasts.T), resampled) / (spreads[0] * spreads[1])
         return Flipped(statistics, TIE * float(statistics.mean()))
 
-    tests = [test(adaptive, xp.zeros_like)]
+    adapted = residuals(adaptive)
+    _require_fit(adapted, confounders)
+    tests = [test(adapted, xp.zeros_like)]
     if not terms.complete:
-        tests.append(test(span.exact_residuals, allowance(terms, graph, rng)))
+        tests.append(test(residuals(span.exact_residuals), allowance(terms, graph, rng)))
     return max(tests, key=lambda each: exceedances(each.statistics, each.tolerance))
+
+
+def _require_fit(sides: list[Array], confounders: Confounders) -> None:
+    """What the regression misses of one side only is noise; of both, it may be shared."""
+    cells = grid(confounders.numeric, confounders.codes)
+
+    def is_missed(row: Array) -> bool:
+        correlation, score = cells.resemblance(row)
+        return correlation > _MISSED_SHARE and score > _MISSED_SCORE
+
+    if all(any(map(is_missed, namespace(side).unstack(side))) for side in sides):
+        raise ValueError(
+            "x and y both vary with given in ways that the regression cannot follow on this "
+            "sample, so a p-value would take that for dependence. Add columns to given that "
+            "express those effects, or take the coefficient alone from conditional_rv"
+        )
 
 
 def _energy(values: Array) -> float:
@@ -126,10 +152,11 @@ def _flipped(
     """‖Σ_i s_i u_i g_iᵀ‖² for `count` draws of the signs."""
     xp, n = namespace(u), u.shape[1]
     run = -(-n // _MOST_SIGNS)
+    # In a sorted table, runs of adjacent rows would have means of their own.
+    order = to_device(rng.permutation(n + -n % run).reshape(-1, run), u)
 
     def in_runs(rows: Array) -> Array:
-        padded = xp.concat([rows.T, xp.zeros_like(rows.T[: -n % run, :])])
-        return xp.reshape(padded, (-1, run, rows.shape[0]))
+        return gather(xp.concat([rows.T, xp.zeros_like(rows.T[:run, :])]), order)
 
     products = in_runs(u).mT @ in_runs(contrasts)
     terms = xp.reshape(products, (products.shape[0], -1))

@@ -12,8 +12,8 @@ from ..execution import Execution, spans
 Norm: TypeAlias = Literal["euclidean", "manhattan", "chebyshev"]
 ORDERS: dict[Norm, float] = {"euclidean": 2, "manhattan": 1, "chebyshev": math.inf}
 
-# A pair takes about 100 bytes while it is weighed and summed.
-MOST_PAIRS = 30_000_000
+# A pair takes about 100 bytes while it is weighed and summed. A search for the nearest finds more.
+MOST_PAIRS, MOST_FOUND = 20_000_000, 30_000_000
 # Bounds the relative rounding error in |a|² + |b|² - 2ab for thousands of coordinates.
 _CANCELLATION = 1e-12
 _LEAF_SIZE = 16
@@ -53,9 +53,9 @@ def _lengths(gaps: Array, norm: Norm) -> Array:
 
 
 def _check_count(pairs: float) -> None:
-    if pairs > MOST_PAIRS:
+    if pairs > MOST_FOUND:
         raise ValueError(
-            f"more than {MOST_PAIRS:,} pairs of distinct rows of given are this close, which is "
+            f"more than {MOST_FOUND:,} pairs of distinct rows of given are this close, which is "
             "the limit; choose a smaller radius or n_pairs"
         )
 
@@ -86,7 +86,7 @@ class Tree:
 
     def within(self, radius: float) -> tuple[Array, Array]:
         size = self._tree.n
-        if size * size > 2 * MOST_PAIRS:
+        if size * size > 2 * MOST_FOUND:
             near = int(self._probes.count_neighbors(self._tree, radius, p=self._order))
             _check_count((near / self._probes.n - 1) * size / 2)
         ends = self._tree.query_pairs(radius, p=self._order, output_type="ndarray")
