@@ -1,6 +1,7 @@
 """Dependent pairs for the power benchmarks. Each maps a generator to one sample (x, y)."""
 
 from functools import cache, partial
+from inspect import signature
 
 import numpy as np
 
@@ -94,7 +95,7 @@ def skewed(rng, n):
     return rng.exponential(size=n)
 
 
-# None of these had a part in choosing the default test's recipe.
+# The default test was not fitted to these, so they show how it carries over.
 SHAPES = {
     "bump": regression(lambda x: np.exp(-50 * (x - 0.3) ** 2), 1.2, 300),
     "doppler": regression(lambda x: np.sin(6 / (x + 1.3)), 2.6, 300),
@@ -131,3 +132,69 @@ def small_real(n, rng):
 
 
 SMALL_REAL = {f"{n} rows": partial(small_real, n) for n in (20, 25, 35, 50)}
+
+
+def from_hyppo(name, n, dimensions, rng):
+    from hyppo.tools import SIMULATIONS
+
+    np.random.seed(rng.integers(2**31))  # noqa: NPY002 - hyppo draws from the global state
+    options = {"noise": True} if "noise" in signature(SIMULATIONS[name]).parameters else {}
+    pair = SIMULATIONS[name](n, dimensions, **options)
+    return tuple(np.squeeze(values).astype(float) for values in pair)
+
+
+def hyppo_simulations(n, dimensions):
+    from hyppo.tools import SIMULATIONS
+
+    names = [name for name in SIMULATIONS if name != "multimodal_independence"]
+    return {name: partial(from_hyppo, name, n, dimensions) for name in names}
+
+
+def parity(order, columns, n, rng):
+    x = rng.normal(size=(n, columns))
+    return x, 1.0 * ((np.prod(x[:, :order], axis=1) > 0) != (rng.random(n) < 0.2))
+
+
+def rotated_circle(rng, n=300):
+    """A circle with one coordinate in x and one in y, each turned into a column of noise."""
+    angle = rng.uniform(0, 2 * np.pi, n)
+
+    def hidden(signal):
+        turn, _ = np.linalg.qr(rng.normal(size=(2, 2)))
+        return np.column_stack([2**0.5 * signal, rng.normal(size=n)]) @ turn
+
+    return hidden(np.cos(angle)), hidden(np.sin(angle))
+
+
+def ridge(link, noise, rng, n=200):
+    x = rng.normal(size=(n, 4))
+    return x, link(x @ np.linalg.qr(rng.normal(size=(4, 1)))[0][:, 0]) + noise * rng.normal(size=n)
+
+
+def one_of_many(rng, n=200):
+    x, y = rng.normal(size=(2, n, 30))
+    y[:, 3] += 0.35 * x[:, 7] ** 2
+    return x, y
+
+
+def difference(rng, n=100):
+    x = rng.normal(size=(n, 1)) + 0.2 * rng.normal(size=(n, 5))
+    return x, 1.5 * (x[:, 0] - x[:, 1]) + rng.normal(size=n)
+
+
+def dense(rng, n=100):
+    common = 0.25 * rng.normal(size=(n, 1))
+    return common + rng.normal(size=(n, 20)), common + rng.normal(size=(n, 20))
+
+
+VECTORS = {
+    "XOR of 2 in 2": partial(parity, 2, 2, 60),
+    "XOR of 2 in 20": partial(parity, 2, 20, 200),
+    "XOR of 3 in 4": partial(parity, 3, 4, 200),
+    "rotated circle": rotated_circle,
+    "quadratic ridge": partial(ridge, np.square, 3),
+    "sine ridge": partial(ridge, lambda t: np.sin(3 * t), 0.5),
+    "one pair in 30 x 30": one_of_many,
+    "small difference": difference,
+    "common factor": dense,
+}

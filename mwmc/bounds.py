@@ -36,7 +36,7 @@ def estimation_error(n: int, *, level: int, kappa: float, delta: float = 0.05) -
 def required_sample_size(
     epsilon: float, *, kappa: float, lipschitz: float, delta: float = 0.05
 ) -> int:
-    """Corollary 1: rows that put the coefficient at `required_level` within 2 `epsilon` of the limit."""
+    """Corollary 1: rows for an error of at most 2 `epsilon`, at `required_level`."""
     level = required_level(epsilon, kappa=kappa, lipschitz=lipschitz)
     return math.ceil(_error_constant(level, kappa, delta) / epsilon**2)
 

@@ -13,7 +13,7 @@ Scaling: TypeAlias = Literal["range", "rank"]
 
 def to_interval(values: Array, low: float, high: float) -> Array:
     """Send `low` to -1 and `high` to 1, or everything to -1 if they are equal."""
-    if high - low == np.inf:
+    if float(high) - float(low) == np.inf:
         return to_interval(as_floats(values) / 2, low / 2, high / 2)
     scaled = as_floats(values) - low
     scaled /= (high - low) or 1.0

@@ -82,10 +82,10 @@ def look_up(variables: Mapping[str, object], data: object) -> dict[str, object]:
             require_columns(role, [part for part in parts if not _is_expression(part)], known)
     references = [part for parts in wanted.values() for part in parts]
     if any(map(_is_expression, references)):
-        return {**variables, **_evaluate(wanted, table)}
+        return {**variables, **_evaluate(wanted, table, known)}
     if isinstance(table, nw.LazyFrame):
         # One collection for all variables: a lazy query need not repeat its row order.
-        table = table.select(list(dict.fromkeys(references))).collect()
+        table = table.select(nw.nth(*sorted(set(map(known.index, references))))).collect()
 
     def column(name: Any) -> object:
         return table[name] if isinstance(table, Mapping) else table.get_column(name).to_native()
@@ -103,13 +103,18 @@ def require_columns(role: str, names: Sequence[Hashable], known: Sequence[Hashab
             raise ValueError(f"{role}: there is no column {name!r}; {hint}")
 
 
-def _evaluate(wanted: Mapping[str, list[Any]], table: Any) -> dict[str, object]:
+def _evaluate(wanted: Mapping[str, list[Any]], table: Any, known: list[Any]) -> dict[str, object]:
     import polars as pl
 
     source = table if isinstance(table, Mapping) else table.to_native()
     query = source if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
+    # By position, since Polars would read a name such as "^a.*$" as a pattern.
+    structs = [
+        pl.struct(p if _is_expression(p) else pl.nth(known.index(p)) for p in parts).alias(role)
+        for role, parts in wanted.items()
+    ]
     try:
-        found = query.select(pl.struct(parts).alias(role) for role, parts in wanted.items())
+        found = query.select(structs)
         return {series.name: series.struct.unnest() for series in found.collect()}
     except pl.exceptions.PolarsError as error:
         raise ValueError(f"an expression failed on data: {str(error).splitlines()[0]}") from error

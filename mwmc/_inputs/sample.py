@@ -75,6 +75,7 @@ def complete_rows(
         dropped = f" once {total - n} with missing values are dropped" if n < total else ""
         raise ValueError(
             f"{names} have {n} complete rows{dropped}; at least {FEWEST_ROWS} are needed"
+            + ("" if n < total else " (names of columns need their table, as data=)")
         )
 
     def complete(column: Column) -> Column:

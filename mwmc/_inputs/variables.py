@@ -36,6 +36,8 @@ Variable: TypeAlias = str | Expression | Iterable[object] | HasArray | HasColumn
 
 def read_variable(name: str, variable: object, as_labels: bool = False) -> list[Column]:
     """With `as_labels`, text names groups and is never read as numbers."""
+    if isinstance(variable, Column):  # R's factors and dates arrive ready
+        return [variable]
     if isinstance(variable, np.ndarray):
         return _from_array(name, variable, as_labels)
     if _stays_on_device(variable):

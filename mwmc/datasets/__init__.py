@@ -1,6 +1,6 @@
 """Real example data, as Polars frames.
 
-The measurements come through the cmu-phil/example-causal-datasets repository, which declares them CC0.
+They come through the cmu-phil/example-causal-datasets repository, which declares them CC0.
 """
 
 from importlib.resources import files

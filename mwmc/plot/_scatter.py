@@ -114,8 +114,8 @@ def _draw_points(ax: "Axes", x: Floats, y: Floats) -> None:
         size, opacity = np.clip([3000 / len(x), 1200 / len(x)], [3, 0.3], [20, 0.7])
         ax.scatter(x, y, s=size, c=NEUTRAL, alpha=opacity, linewidths=0, rasterized=len(x) > 2000)
         return
-    greys = LinearSegmentedColormap.from_list("density", ["0.88", "0.1"])
-    ax.hist2d(x, y, bins=160, cmin=1, cmap=greys, norm=PowerNorm(0.6), rasterized=True)
+    greys = LinearSegmentedColormap.from_list("density", ["0.92", "0.15"])
+    ax.hist2d(x, y, bins=160, cmin=1, cmap=greys, norm=PowerNorm(0.8), rasterized=True)
     ax.use_sticky_edges = False
     ax.autoscale()
 
@@ -166,7 +166,7 @@ def _label(axis: "Axis", column: Column, note: str) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
     if isinstance(column.origin, np.datetime64):
-        locator = AutoDateLocator()  # type: ignore[no-untyped-call]
+        locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif isinstance(column.origin, np.timedelta64):

@@ -24,11 +24,12 @@ def levels(result: IndependenceResult | WitResult, *, ax: "Axes | None" = None) 
         raise ValueError("the regression test has no levels to draw; use scatter")
     ax = axes(ax)
     top = values.max() or 1.0
+    digits = max(2, 1 - int(np.floor(np.log10(top))))
     ax.imshow(values.T, origin="lower", cmap="Oranges", vmin=0, vmax=top)
     for (i, j), value in np.ndenumerate(values):
         colour = "white" if value > 0.65 * top else "black"
         size = "medium" if len(values) <= 5 else "x-small"
-        ax.text(i, j, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=size)
+        ax.text(i, j, f"{value:.{digits}f}", ha="center", va="center", color=colour, fontsize=size)
     ax.set(
         xticks=range(values.shape[0]),
         yticks=range(values.shape[1]),

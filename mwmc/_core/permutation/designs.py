@@ -20,7 +20,7 @@ from .orderings import Orderings, shuffles, stored
 # A stratum is cut into cycles whose lengths are powers of two in this range, and one shorter
 # cycle, so that any number of strata needs few different lengths.
 STRATUM_CYCLES = (1024, 512, 256, 128, 64, 32)
-# Cycles of one length shift in bunches: enough of them for a null with this many degrees of freedom.
+# Cycles of one length shift in bunches: enough for a null with this many degrees of freedom.
 STRATA_FREEDOM = 128
 
 
@@ -32,6 +32,10 @@ class Cycles:
     length: int
     count: int
     shifts: Indices
+
+    @property
+    def takes_every_shift_in_turn(self) -> bool:
+        return len(self.shifts) == self.length and bool(np.all(self.shifts[1:] > self.shifts[:-1]))
 
 
 @dataclass(frozen=True)
@@ -61,9 +65,10 @@ class Design:
 
 def free_design(like: Array, draws: int, workload: Workload, rng: np.random.Generator) -> Design:
     """For exchangeable rows."""
-    length = cheapest_length(like.shape[0], draws, workload)
+    n = like.shape[0]
+    length = cheapest_length(n, draws, workload)
     rounds, per_round, dropped = _rounds(draws, length, rng)
-    parts = _equal_cycles(like.shape[0], length, per_round, rng)
+    parts = _equal_cycles(n, length, n // length, per_round, rng)
     return Design(parts, shuffles(1, like, rng), lambda k: shuffles(k, like, rng), rounds, dropped)
 
 
@@ -81,9 +86,8 @@ def serial_design(like: Array, draws: int, workload: Workload, rng: np.random.Ge
         times = places % length * step + places // length
         return xp.where(places < length * step, times, places)[None, :]
 
-    parts = (Cycles(0, length, step, _shifts(length, min(draws, length), rng)),)
-    fixed = _fixed(n, length * step, min(draws, length))
-    return Design(parts + fixed, order, lambda _: order, 1, np.arange(0))
+    parts = _equal_cycles(n, length, step, min(draws, length), rng)
+    return Design(parts, order, lambda _: order, 1, np.arange(0))
 
 
 def stratified_design(
@@ -115,7 +119,7 @@ def stratified_design(
 
 
 def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
-    """For each cycle length, where such cycles start among the rows sorted by stratum."""
+    """For each cycle length, longest first, where such cycles start among the rows sorted by stratum."""
     at, left = np.cumsum(sizes) - sizes, sizes.copy()
     starts = {}
     for length in sorted({min(k, longest) for k in STRATUM_CYCLES}, reverse=True):
@@ -123,20 +127,17 @@ def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
         nth = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         starts[length] = np.repeat(at, counts) + nth * length
         at, left = at + counts * length, left - counts * length
-    starts |= {int(length): at[left == length] for length in np.unique(left[left > 0])}
+    starts |= {int(length): at[left == length] for length in np.unique(left[left > 0])[::-1]}
     return {length: at for length, at in starts.items() if len(at)}
 
 
 def _equal_cycles(
-    n: int, length: int, per_round: int, rng: np.random.Generator
+    n: int, length: int, count: int, per_round: int, rng: np.random.Generator
 ) -> tuple[Cycles, ...]:
-    moving = Cycles(0, length, n // length, _shifts(length, per_round, rng))
-    return (moving, *_fixed(n, n - n % length, per_round))
-
-
-def _fixed(n: int, start: int, per_round: int) -> tuple[Cycles, ...]:
-    """The rows left over, as cycles of one."""
-    return (Cycles(start, 1, n - start, np.zeros(per_round, dtype=np.int64)),) if start < n else ()
+    """`count` cycles, and the rows left over as cycles of one."""
+    shifts = np.arange(length) if per_round == length else _shifts(length, per_round, rng)
+    fixed = Cycles(length * count, 1, n - length * count, np.zeros(per_round, dtype=np.int64))
+    return (Cycles(0, length, count, shifts), fixed)[: 2 if fixed.count else 1]
 
 
 def _rounds(draws: int, most: int, rng: np.random.Generator) -> tuple[int, int, Indices]:

@@ -92,14 +92,20 @@ def _tables(
     xp = namespace(problem.x.anchor)
     totals: list[Array] = []
     for part in design.parts:
-        shifts = to_device(part.shifts, problem.x.anchor)
         spectra = _summed_spectra(problem, design, x_orders, part, execution)
-        tables = [
-            xp.take(xp.fft.irfft(spectrum, n=part.length, axis=-1), shifts, axis=-1)
-            for spectrum in spectra
-        ]
-        totals = _added(totals, tables)
+        totals = _added(totals, _at_shifts(spectra, part))
     return [xp.reshape(total, (*total.shape[:2], -1)) for total in totals]
+
+
+def _at_shifts(spectra: list[Array], part: Cycles) -> list[Array]:
+    xp = namespace(spectra[0])
+    if part.length == 1:  # rows that stay put add the same to every shift
+        return [xp.real(spectrum) for spectrum in spectra]
+    tables = [xp.fft.irfft(spectrum, n=part.length, axis=-1) for spectrum in spectra]
+    if part.takes_every_shift_in_turn:
+        return tables
+    shifts = to_device(part.shifts, tables[0])
+    return [xp.take(table, shifts, axis=-1) for table in tables]
 
 
 def _summed_spectra(
@@ -136,7 +142,7 @@ def _fewest_cycles(problem: Problem) -> int:
 
 
 def _products(of_x: Array, of_y: Array) -> Array:
-    """At each frequency, the sum over cycles. Axes come in as (feature, order, cycle, frequency)."""
+    """At each frequency, the sum over cycles. The axes are (feature, order, cycle, frequency)."""
     xp = namespace(of_x)
     if of_x.shape[2] == 1:
         return of_x[:, None, :, 0, :] * of_y[None, :, :, 0, :]

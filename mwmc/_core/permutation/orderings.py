@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Indices, arange, namespace, to_device
 
-# (start, stop) -> the rows at those places, in each of several orders: shape (orders, stop - start).
+# (start, stop) -> the rows at those places, in each of some orders: shape (orders, stop - start).
 Orderings: TypeAlias = Callable[[int, int], Array]
 
 # Longer shuffles are computed piecemeal: on the device, in threads, and open to Ctrl-C.

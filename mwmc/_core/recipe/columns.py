@@ -10,6 +10,7 @@ from scipy.special import ndtri
 from ..arrays import Floats, Indices
 from ..ranks import Bins
 from ..scaling import to_interval
+from ..wavelet_correlation import LEAST_VARIANCE
 from ..wavelets import splines, wavelet_system
 from .lenses import Lens, pooled
 from .spread import Spread, centre, inverse_deviations, overall, whitening
@@ -34,7 +35,7 @@ class Tabulated:
 
 
 def nominal_table(bins: Bins, spread: Spread) -> Tabulated:
-    """Standardised indicators. Pooled, they give chi-squared and analysis-of-variance statistics."""
+    """Standardised indicators. Pooled, they give chi-squared or an analysis of variance."""
     indicators = centre(np.eye(len(bins.counts)), bins.counts)
     table = indicators * inverse_deviations(spread(indicators).diagonal())[:, None]
     each = range(len(table))
@@ -51,11 +52,15 @@ def numeric_table(bins: Bins, level: int, spread: Spread | None) -> Tabulated:
         of_ranks = _rank_table(bins.counts, level, spread)
     u = to_interval(bins.lowest / 2 + bins.highest / 2, bins.lowest[0], bins.highest[-1])
     shapes = centre(np.array([u, u * u, np.abs(u)]), bins.counts)
-    covariance = spread(shapes)
-    line, parabola = whitening(covariance[:2, :2]) @ shapes[:2]
-    _, kink = whitening(covariance[::2, ::2]) @ shapes[::2]
+    shapes[1:] -= np.outer(_slopes(spread(shapes)), shapes[0])
+    line, parabola, kink = shapes * inverse_deviations(spread(shapes).diagonal())[:, None]
     table = np.vstack([of_ranks.table[:2], parabola, kink, line, of_ranks.table[2:]])
     return replace(of_ranks, table=table)
+
+
+def _slopes(covariance: Floats) -> Floats:
+    """Of the other functions on the first."""
+    return covariance[0, 1:] / max(float(covariance[0, 0]), LEAST_VARIANCE)
 
 
 def scaled_ranks(counts: Indices) -> Floats:
@@ -93,7 +98,8 @@ def _rank_table(counts: Indices, level: int, spread: Spread) -> Tabulated:
         "trend": pooled(TREND, [1 / 4, 1, 1, 1 / 4]),
         "tails": Lens(TAILS),
         "edges": Lens(EDGES),
-        "texture": pooled(ranks, 1 / np.arange(1, size + 1) ** TEXTURE),
+        "parabola": Lens(EDGES[:1]),
+        "texture": pooled(ranks, 1 / np.arange(1, size + 1)),
         "patches": Lens(ranks, standardised(wavelets, size), penalty=wavelet_penalty),
         "line": Lens(ranks[:1]),
         "waves": Lens(
@@ -104,9 +110,6 @@ def _rank_table(counts: Indices, level: int, spread: Spread) -> Tabulated:
         ),
     }
     return Tabulated(np.vstack([whitening(spread(tails)) @ tails, basis @ hats]), lenses)
-
-
-TEXTURE = 1
 
 
 @cache

@@ -58,4 +58,5 @@ def group_scores(tables: Array, of_x: Lens, of_y: Lens, freedom: int) -> Array:
 
 def best_score(tables: Array, of_x: Lens, of_y: Lens, freedom: int) -> Array:
     """In units of a squared z-score."""
-    return namespace(tables).max(group_scores(tables, of_x, of_y, freedom), axis=(0, 1)) / freedom
+    scores = group_scores(tables, of_x, of_y, freedom)
+    return namespace(tables).max(scores, axis=(0, 1)) / freedom

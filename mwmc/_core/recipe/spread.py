@@ -31,7 +31,7 @@ def within(codes: Indices, counts: Indices, strata: Indices) -> Spread:
     def covariance(table: Floats) -> Floats:
         scatter: Floats = (table * counts) @ table.T
         for start, stop in spans(len(sizes), CPU_CHUNK // len(table)):
-            sums = crossed[start:stop] @ table.T
+            sums = np.asarray(crossed[start:stop] @ table.T)
             scatter -= sums.T @ sums
         return scatter / (len(codes) - len(sizes))
 
@@ -39,7 +39,8 @@ def within(codes: Indices, counts: Indices, strata: Indices) -> Spread:
 
 
 def centre(table: Floats, counts: Indices) -> Floats:
-    return table - (table @ (counts / counts.sum()))[:, None]
+    means: Floats = table @ (counts / counts.sum())
+    return table - means[:, None]
 
 
 def inverse_deviations(variances: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 # Small samples can show little but a trend, so its weight doubles at this size and grows below it.
-SMALL_SAMPLE = 75
+SMALL_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ def recipe(n: int) -> tuple[Term, ...]:
         Term("trend", "trend", 1 + (SMALL_SAMPLE / n) ** 2),
         Term("tails", "tails", 1.5),
         Term("edges", "edges", 1.5),
+        Term("parabola", "parabola", 0.6),
         Term("texture", "texture", 1.0),
         Term("patches", "patches", 0.6),
         *_both_ways("waves", "line", 1.0),
@@ -36,6 +37,7 @@ def recipe(n: int) -> tuple[Term, ...]:
         *_both_ways("size", "line", 1.0),
         *_both_ways("products", "line", 1.0),
         *_both_ways("product", "score", 0.5),
+        Term("quadratic", "quadratic", 1.0),
         Term("kernel", "kernel", 1.0),
         # Strata add these.
         Term("line by stratum", "line", 1.5),

@@ -18,6 +18,8 @@ from .spread import inverse_deviations, whitening
 PRODUCT_CELLS = 2**14
 # Products of three columns find parity. They are taken while there are no more than this many.
 MOST_TRIPLES = 128
+# Products meet the other variable's products if neither has more than this many.
+MOST_QUADRATIC = 40
 # Random Fourier features of Gaussian kernels, at these frequencies per root mean square score.
 KERNEL_FEATURES = 48
 KERNEL_FREQUENCIES = (1.0, 1.0, 2.0)
@@ -75,6 +77,8 @@ def vector_side(
     lenses["size"] = Lens(squares, np.ones((1, len(squares))))
     lenses["squares"] = pooled(squares)
     lenses["products"], lenses["product"] = pooled(products), Lens(products)
+    if len(products) <= MOST_QUADRATIC:
+        lenses["quadratic"] = pooled(products)
     lenses["kernel"] = pooled(kernel)
     return Side(joined(parts), lenses)
 

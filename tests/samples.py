@@ -1,0 +1,38 @@
+"""Hypothesis strategies and helpers that several test modules share."""
+
+import array_api_strict
+import numpy as np
+from hypothesis import strategies as st
+
+MARGINS = {
+    "normal": lambda rng, n: rng.normal(size=n),
+    "cauchy": lambda rng, n: rng.standard_cauchy(n),
+    "poisson": lambda rng, n: 1.0 * rng.poisson(1.5, n),
+    "binary": lambda rng, n: 1.0 * (rng.random(n) < 0.3),
+    "mostly zeros": lambda rng, n: (rng.random(n) < 0.15) * rng.exponential(size=n),
+}
+
+seeds = st.integers(0, 2**32 - 1)
+
+
+@st.composite
+def pairs(draw, smallest=4, largest=60):
+    """Samples that are continuous, heavy-tailed or tied, and dependent or not."""
+    rng, n = np.random.default_rng(draw(seeds)), draw(st.integers(smallest, largest))
+    x, y = (MARGINS[draw(st.sampled_from(list(MARGINS)))](rng, n) for _ in "xy")
+    return x, y + draw(st.sampled_from([0, 0, 1])) * x
+
+
+def dependent(n, strength=0.3, seed=0):
+    x, noise = np.random.default_rng(seed).normal(size=(2, n))
+    return x, strength * x**2 + noise
+
+
+def on_strict_device(values):
+    """NumPy refuses to convert these, and arrays on the default device do not mix with them."""
+    return array_api_strict.asarray(values, device=array_api_strict.Device("device1"))
+
+
+def assert_level(pvalues, alpha=0.05):
+    """No more rejections than 3 standard errors above alpha."""
+    assert np.mean(np.array(pvalues) <= alpha) <= alpha + 3 * np.sqrt(alpha / len(pvalues))
