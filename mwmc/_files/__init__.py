@@ -1,6 +1,6 @@
 """Files as people save them, read into Polars.
 
-`formats` picks a reader. `delimited` and `workbooks` find the table's `layout` and give its cells;
+`formats` picks a reader. `delimited` and `workbooks` find the table's `layout` and give its `body`;
 `cells` then settles each column's type, through `numbers`, `dates` and `labels`.
 """
 

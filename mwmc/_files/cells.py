@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from .._inputs.spellings import MISSING_SPELLINGS, NEARLY_ALL, NULLS
+from .body import Cells
 from .dates import read_dates
 from .labels import read_labels
 from .numbers import Numbers, read_numbers, settle_marks
@@ -31,9 +32,12 @@ def _without(column: pl.Series, gaps: pl.Series) -> pl.Series:
 
 
 def type_columns(
-    frame: pl.DataFrame, categorical: Collection[str], request: Request, separator: str | None
+    cells: Cells, categorical: Collection[str], request: Request
 ) -> tuple[pl.DataFrame, list[str], dict[str, str]]:
     """The typed frame, remarks on it, and why columns that are nearly of a type stay text."""
+    frame = cells.frame
+    if request.date_format:  # which may spell a whole number, as %Y%m%d does
+        frame = frame.cast({pl.Int64: pl.String})
     typed: list[pl.Series] = []
     numbers: list[Numbers] = []
     notes: list[str] = []
@@ -53,7 +57,7 @@ def type_columns(
             labels, note = read_labels(text)
             typed.append(labels)
             notes += [note] if note else []
-    settled = settle_marks(numbers, frame, request.decimal, separator)
+    settled = settle_marks(numbers, cells, request.decimal)
     typed += [mark_missing(column, as_list(request.missing)) for column in settled]
     return frame.with_columns(typed), notes, unread
 
@@ -67,7 +71,6 @@ def _read_values(text: pl.Series, request: Request) -> Numbers | pl.Series | str
     if sample.str.to_lowercase().is_in(["true", "false"]).all():
         words = _present(text).str.to_lowercase()
         return words == "true" if words.is_in(["true", "false"]).all() else None
-    # Dates come first, since %Y%m%d spells a number too.
     if _share(read_dates(sample, request.date_format, final=False)) >= NEARLY_ALL:
         dates = read_dates(present := _present(text), request.date_format)
         return _stray(present, dates, "dates", ", date_format=") or dates

@@ -6,20 +6,23 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import polars as pl
 
-from .._inputs.spellings import NUMBER, DecimalMark, has_decimal_mark
-from .layout import PREVIEW_ROWS, Cells, Layout, Row, find_layout, name_columns
+from .._inputs.spellings import NUMBER, DecimalMark, has_decimal_mark, is_missing
+from .body import Cells, name_columns
+from .layout import PREVIEW_ROWS, Layout, find_layout
 from .request import Request, find_columns
 
 # A table has too few words to tell one code page from another, so only the usual one competes.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 SEPARATORS = ",;\t| "
-# The separator is judged on whole lines within this many bytes, as the time grows with them.
+# The separator is judged on so many lines within this many bytes, as the time grows with them.
 DIALECT_LINES, DIALECT_BYTES = 40, 200_000
+# CleverCSV's time grows with the square of a word's length, and gene sequences are long.
+LONG_WORD = re.compile(r"\w{50,}")
 INTEGER = re.compile(r"[+-]?\d{1,18}")
 
 
@@ -39,11 +42,22 @@ def read_delimited(content: bytes, request: Request) -> Cells:
     numbered = list(islice(_rows(content, dialect), preview_size))
     preview = [[cell.strip() for cell in row] for _, row in numbered]
     layout = find_layout(preview, request)
+    rows = [row for row in preview[layout.start :] if len(row) == len(layout.names)]
+    heads = [[row[j] for row in rows] for j in range(len(layout.names))]
     columns = None
     if not dialect.padded and not dialect.escape and dialect.separator.isascii():
         lines_above = numbered[layout.start][0] - 1
-        columns = _by_polars(content, dialect.separator, lines_above, preview, layout, request)
-    return name_columns(columns or _row_by_row(content, dialect, layout), layout, dialect.separator)
+        columns = _by_polars(content, dialect.separator, lines_above, heads, layout, request)
+    cells = name_columns(columns or _row_by_row(content, dialect, layout), layout)
+    return replace(cells, separator=dialect.separator, marks=_proven_marks(heads))
+
+
+def _proven_marks(heads: Sequence[Sequence[str]]) -> frozenset[DecimalMark]:
+    def proves(cells: Sequence[str], mark: DecimalMark) -> bool:
+        return _promised_type([c for c in cells if not is_missing(c)], mark, None).is_float()
+
+    marks: tuple[DecimalMark, ...] = (".", ",")
+    return frozenset(mark for mark in marks if any(proves(cells, mark) for cells in heads))
 
 
 def _as_utf8(content: bytes, encoding: str | None) -> bytes:
@@ -67,7 +81,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
 def _dialect(content: bytes, request: Request) -> Dialect:
     import clevercsv
 
-    lines = content[:DIALECT_BYTES].decode(errors="ignore").splitlines()[request.skip_rows :]
+    start = LONG_WORD.sub("x", content[:DIALECT_BYTES].decode(errors="ignore")).replace("\0", "")
+    lines = start.splitlines()[request.skip_rows :]
     lines = [line for line in lines[:PREVIEW_ROWS] if line.strip()][-DIALECT_LINES:]
     separators = [request.separator] if request.separator else list(SEPARATORS)
     try:
@@ -110,22 +125,20 @@ def _by_polars(
     content: bytes,
     separator: str,
     lines: int,
-    preview: Sequence[Row],
+    heads: Sequence[Sequence[str]],
     layout: Layout,
     request: Request,
 ) -> list[pl.Series] | None:
     """The columns, as numbers where the first rows promise them; None if the rows are irregular."""
     if re.search(rb"\r[^\n]", content[:DIALECT_BYTES]):
         return None
-    width = len(layout.names)
-    rows = [row for row in preview[layout.start :] if len(row) == width]
     # A point anywhere could group thousands, and Polars would take it for a decimal one.
     commas = request.decimal == "," or (request.decimal is None and separator != ",")
     mark: DecimalMark = "," if commas and b"." not in content else "."
-    types = [_promised_type([row[j] for row in rows], mark, request) for j in range(width)]
+    types = [_promised_type(cells, mark, request.decimal) for cells in heads]
     for name in find_columns("categorical", request.categorical, layout.names):
         types[layout.names.index(name)] = pl.String()  # 1.1 and 1.10 may be two codes
-    for schema in (types, [pl.String()] * width):
+    for schema in (types, [pl.String()] * len(types)):
         with suppress(pl.exceptions.PolarsError):
             return pl.read_csv(
                 content,
@@ -139,14 +152,16 @@ def _by_polars(
     return None
 
 
-def _promised_type(cells: Sequence[str], mark: DecimalMark, request: Request) -> pl.DataType:
+def _promised_type(
+    cells: Sequence[str], mark: DecimalMark, decimal: DecimalMark | None
+) -> pl.DataType:
     present = [cell for cell in cells if cell not in ("", "NA")]
     if not present:
         return pl.String()
     if all(map(INTEGER.fullmatch, present)):
         return pl.Int64()
     plain = all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present)
-    certain = request.decimal == mark if request.decimal else has_decimal_mark(present, mark)
+    certain = decimal == mark if decimal else has_decimal_mark(present, mark)
     return pl.Float64() if plain and certain else pl.String()
 
 

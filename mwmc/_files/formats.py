@@ -4,15 +4,15 @@ import gzip
 import os
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 
+from .body import Cells, without_margins
 from .cells import mark_missing, type_columns
 from .delimited import read_delimited
-from .layout import Cells, without_margins
 from .request import Request, as_list, find_columns
 from .workbooks import read_workbook
 
@@ -40,15 +40,23 @@ def read(source: str | os.PathLike[str] | IO[bytes], request: Request) -> Readin
     cells = _cells(_content(source), request)
     frame, notes = cells.frame, cells.notes
     categorical = find_columns("categorical", request.categorical, frame.columns)
-    if request.columns is not None:
-        frame = frame[find_columns("columns", request.columns, frame.columns)]
-    frame = pl.DataFrame([mark_missing(column, as_list(request.missing)) for column in frame])
+    excluded = find_columns("exclude", request.exclude, frame.columns)
+    wanted = frame.columns if request.columns is None else request.columns
+    kept = [name for name in find_columns("columns", wanted, frame.columns) if name not in excluded]
+    frame = pl.DataFrame([mark_missing(frame[name], as_list(request.missing)) for name in kept])
     unread: dict[str, str] = {}
     if not cells.typed:
-        frame, remarks, unread = type_columns(frame, categorical, request, cells.separator)
+        frame, remarks, unread = type_columns(replace(cells, frame=frame), categorical, request)
         notes = [*notes, *remarks]
+    if request.date_format and len(kept) == cells.frame.width:
+        _require_dates(frame, unread, request.date_format)
     labels = (frame[name].cast(pl.String) for name in categorical if name in frame)
     return Reading(frame.with_columns(c.cast(pl.Categorical) for c in labels), notes, unread)
+
+
+def _require_dates(frame: pl.DataFrame, unread: dict[str, str], date_format: str) -> None:
+    if not unread and not any(dtype.is_temporal() for dtype in frame.dtypes):
+        raise ValueError(f'date_format="{date_format}" fits no column; correct it or leave it out')
 
 
 def _content(source: str | os.PathLike[str] | IO[bytes]) -> bytes:

@@ -1,13 +1,11 @@
-"""Where a table lies among titles, units, row names, totals and footnotes."""
+"""Where a table starts, among titles, details of the export and rows of units."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import median_high
 from typing import TypeAlias
-
-import polars as pl
 
 from .._inputs.spellings import is_missing, looks_numeric
 from .request import Request
@@ -16,11 +14,7 @@ Row: TypeAlias = Sequence[str]
 
 # The header is looked for among this many rows, and the later half of them is taken for data.
 PREVIEW_ROWS = 200
-MOST_FOOTER_ROWS = 10
-ROW_NAMES = "row_name"
-SUMMARY = re.compile(
-    r"((grand|sub) ?)?totals?|sum|summe|gesamt|totale|totaal|mean|average|median|sd", re.IGNORECASE
-)
+CENSORED = re.compile(r"[<>≤≥~] ?[+-]?\d")
 
 
 @dataclass(frozen=True)
@@ -30,16 +24,6 @@ class Layout:
     names: list[str]
     start: int
     notes: list[str]
-
-
-@dataclass(frozen=True)
-class Cells:
-    """A table's body. Unless it is `typed`, its text columns may hold numbers and dates."""
-
-    frame: pl.DataFrame
-    notes: list[str]
-    separator: str | None = None
-    typed: bool = False
 
 
 def find_layout(preview: Sequence[Row], request: Request) -> Layout:
@@ -62,12 +46,17 @@ def find_layout(preview: Sequence[Row], request: Request) -> Layout:
     if not below:
         raise ValueError(f"the file has no rows of data below row {top + 1}")
     notes = []
-    if len(below) > 1 and _labels_numbers(preview[below[0]], numeric):
+    while len(below) > 1 and _labels_numbers(preview[below[0]], body, numeric):
         units = below.pop(0)
-        notes.append(f"row {units + 1} ({_shown(preview[units])}) was taken for units and skipped")
+        notes.append(
+            f"row {units + 1} ({_shown(preview[units])}) was taken for units and skipped; if it "
+            f"holds the names, pass skip_rows={units}"
+        )
     names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in preview[top]]
     if _has_unannounced_row_names(names, [preview[i] for i in below]):
         names.insert(0, "")
+    elif names[0] == "#" and len(names) == len(preview[below[0]]) + 1:  # from numpy.savetxt
+        del names[0]
     return Layout(names, below[0], notes)
 
 
@@ -76,9 +65,8 @@ def _top(preview: Sequence[Row], filled: list[int], body: list[Row], numeric: li
     usual = median_high(map(_count, body))
     # The header has no name for a column of row names.
     full = [i for i in filled if _count(preview[i]) >= max(usual - 1, min(usual, 2))]
-    numbered = (i for i in filled if _count(preview[i]) >= usual and _numbers(preview[i]))
-    first_data = next(numbered, 0)
-    candidates = [i for i in full if i < first_data and _labels_numbers(preview[i], numeric)]
+    first_data = next((i for i in full if _is_record(preview[i], usual, numeric)), 0)
+    candidates = [i for i in full if i < first_data and _labels_numbers(preview[i], body, numeric)]
 
     def merit(i: int) -> tuple[int, int]:
         empty_rows_above = i - filled.index(i)
@@ -100,11 +88,25 @@ def _holds_numbers(rows: Sequence[Row], j: int) -> bool:
     return 2 * len(_numbers(present)) > len(present)
 
 
-def _labels_numbers(row: Row, numeric: list[int]) -> bool:
-    """Whether the row has words, and no number, where the columns hold numbers."""
-    cells = [row[j] for j in numeric if j < len(row) and row[j]]
+def _at(row: Row, columns: list[int]) -> list[str]:
+    return [row[j] for j in columns if j < len(row) and row[j]]
+
+
+def _is_record(row: Row, usual: int, numeric: list[int]) -> bool:
+    present = [cell for cell in _at(row, numeric) if not is_missing(cell)]
+    return _count(row) >= usual and 2 * len(_numbers(present)) > len(present)
+
+
+def _labels_numbers(row: Row, body: Sequence[Row], numeric: list[int]) -> bool:
+    """Whether the row has words where the columns hold numbers, and nothing like data."""
+    cells = _at(row, numeric)
     words = [cell for cell in cells if not is_missing(cell) or cell == "-"]  # "-": no unit
-    return bool(words) and 2 * len(words) >= len(numeric) - 1 and not _numbers(cells)
+    if not words or 2 * len(words) < len(numeric) - 1 or _numbers(cells):
+        return False
+    # The header of R's write.table is one field short, and lines up with no column.
+    pairs = (zip(row, other, strict=True) for other in body if len(other) == len(row))
+    recurs = any(a == b and not is_missing(a) for pair in pairs for a, b in pair)
+    return not recurs and not any(map(CENSORED.match, cells))
 
 
 def _looks_like_data(row: Row) -> bool:
@@ -126,55 +128,3 @@ def _has_unannounced_row_names(names: Row, rows: Sequence[Row]) -> bool:
 def _shown(row: Row) -> str:
     cells = [cell for cell in row if cell]
     return ", ".join(map(repr, cells[:3])) + ", ..." * (len(cells) > 3)
-
-
-def name_columns(columns: Sequence[pl.Series], layout: Layout, separator: str | None) -> Cells:
-    """Give each column a name of its own, and drop the empty unnamed ones and row numbers."""
-    named: dict[str, pl.Series] = {}
-    notes, first = list(layout.notes), True
-    for j, (name, column) in enumerate(zip(layout.names, columns, strict=True)):
-        if not name and _is_blank(column).all():
-            continue
-        if not name and first and (present := column.filter(~_is_blank(column))).is_unique().all():
-            first = False
-            if present.dtype.is_integer() or present.cast(pl.String).str.contains(r"^\d+$").all():
-                continue
-            name = ROW_NAMES
-        first, own = False, name or f"column_{j + 1}"
-        while own in named:
-            own = f"{own}_{j + 1}"
-        if name and own != name:
-            notes.append(f"the name {name!r} is repeated, so column {j + 1} is called {own!r}")
-        named[own] = column
-    return Cells(pl.DataFrame(named), notes, separator)
-
-
-def _is_blank(column: pl.Series) -> pl.Series:
-    if column.dtype != pl.String:
-        return column.is_null()
-    return (column.str.strip_chars() == "").fill_null(True)
-
-
-def without_margins(cells: Cells) -> Cells:
-    """Drop empty rows, and the totals and footnotes under the data."""
-    frame, notes = cells.frame, list(cells.notes)
-    # One column without a gap shows that no row is empty, and numbers are the quickest to ask.
-    if all(_is_blank(c).any() for c in sorted(frame, key=lambda c: c.dtype == pl.String)):
-        frame = frame.filter(~pl.DataFrame(list(map(_is_blank, frame))).fold(pl.Series.__and__))
-    for _ in range(min(MOST_FOOTER_ROWS, frame.height - 1)):
-        if (label := _footer_label(frame)) is None:
-            break
-        notes.append(f"the row {label!r} under the data was skipped")
-        frame = frame.head(-1)
-    return replace(cells, frame=frame, notes=notes)
-
-
-def _footer_label(frame: pl.DataFrame) -> str | None:
-    last = {name: cell for name, cell in frame.row(-1, named=True).items() if cell is not None}
-    (name, label), *others = ((name, cell) for name, cell in last.items() if str(cell).strip())
-    if not isinstance(label, str) or (frame[name] == label).sum() > 1:
-        return None
-    label = label.strip()
-    alone = not others and frame.width > 1 and name == frame.columns[0]
-    remark = alone and not is_missing(label) and not re.fullmatch(r"\w+|[\d\s.,:/+-]+", label)
-    return label if remark or SUMMARY.fullmatch(label.rstrip(":")) else None

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from .._inputs.spellings import MAYBE_THOUSANDS, DecimalMark
+from .body import Cells
 
 CURRENCY = r"\p{Sc}"
+UNIT = r"( ?%| [\p{L}°/]+)$"
 
 
 @dataclass(frozen=True)
@@ -61,12 +63,13 @@ def _bare(text: pl.Series) -> tuple[pl.Series, int]:
     text = text.str.normalize("NFKC").str.replace_many(
         ["\u2212", "\u2013", "\u2019"], ["-", "-", "'"]
     )
-    # Sums in two currencies, or percentages among other numbers, are not on one scale.
+    # Values in two currencies or units are not on one scale.
     if text.str.extract(f"({CURRENCY})").drop_nulls().n_unique() == 1:
         text = text.str.replace(f" ?{CURRENCY} ?", "")
-    percent = text.filter(text.str.contains(r"\d")).str.ends_with("%").all()
-    if percent:
-        text = text.str.replace(" ?%$", "")
+    units = text.filter(text.str.contains(r"\d")).str.extract(UNIT).str.strip_chars().unique()
+    if one_unit := len(units) == units.count() == 1:
+        text = text.str.replace(UNIT, "")
+    percent = one_unit and units[0] == "%"
     return text.str.replace(r"^\((.+)\)$|^([^-]+)-$", "-${1}${2}"), 100 if percent else 1
 
 
@@ -80,23 +83,22 @@ def _parse(text: pl.Series, mark: str, other: str) -> pl.Series:
 
 
 def settle_marks(
-    columns: Sequence[Numbers],
-    frame: pl.DataFrame,
-    decimal: DecimalMark | None,
-    separator: str | None,
+    columns: Sequence[Numbers], cells: Cells, decimal: DecimalMark | None
 ) -> list[pl.Series]:
     """Read values such as 1.234 by the mark that their column, or else the file, proves."""
     if decimal:
         return [numbers.read(decimal) for numbers in columns]
     proven = [numbers.proven_marks() for numbers in columns]
-    in_file: set[DecimalMark] = set().union(*proven)
+    in_file = set(cells.marks).union(*proven)
     settled = []
     for numbers, marks in zip(columns, proven, strict=True):
         doubtful = numbers.text.filter(numbers.by_point != numbers.by_comma)
         if doubtful.is_empty():
             settled.append(numbers.either)
             continue
-        marks = marks or _customary_marks(doubtful, in_file, frame, separator)
+        # Without semicolons a point is a decimal one, unless decimal commas cast doubt on it.
+        customary = cells.separator != ";" and doubtful.str.contains(".", literal=True).any()
+        marks = marks or (in_file | {"."} if customary else in_file)
         if len(marks) != 1:
             raise ValueError(
                 f"{numbers.text.name!r} holds {doubtful[0]!r}, whose mark may be a decimal one or "
@@ -104,16 +106,3 @@ def settle_marks(
             )
         settled.append(numbers.read(*marks))
     return settled
-
-
-def _customary_marks(
-    doubtful: pl.Series, in_file: set[DecimalMark], frame: pl.DataFrame, separator: str | None
-) -> set[DecimalMark]:
-    """What the rest of the file says of a column that proves nothing itself."""
-    has_points = doubtful.str.contains(".", literal=True).any()
-    if any(dtype.is_float() for dtype in frame.dtypes) and separator:
-        in_file = in_file | {"."}
-    if separator == ";" or not has_points:
-        return in_file
-    # Without semicolons a point is a decimal one, unless decimal commas cast doubt on it.
-    return in_file | {"."}

@@ -11,9 +11,10 @@ from .._inputs.spellings import DecimalMark
 
 @dataclass(frozen=True)
 class Request:
-    """The options of `read_table`."""
+    """The options of `read_table`, and columns to `exclude`."""
 
     columns: str | Sequence[str] | None = None
+    exclude: Sequence[str] = ()
     categorical: str | Sequence[str] = ()
     missing: str | Sequence[str] = ()
     separator: str | None = None
@@ -28,6 +29,8 @@ class Request:
         one_of("decimal", self.decimal, (None, ".", ","))
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise ValueError(f"separator must be one character, not {self.separator!r}")
+        if self.date_format is not None and "%" not in self.date_format:
+            raise ValueError(f'date_format must be like "%d/%m/%Y", not {self.date_format!r}')
         if self.header is not None:
             flag("header", self.header)
         if self.skip_rows is not None:
@@ -50,15 +53,20 @@ def as_list(texts: str | Sequence[str]) -> list[str]:
 
 
 def find_columns(role: str, names: str | Sequence[str], known: Sequence[str]) -> list[str]:
-    """The file's own spelling of each name."""
+    """The file's own spelling of each name. A name that it lacks may be several, with commas."""
     from .._inputs.frames import require_columns
 
+    exact = set(known)
+
     def spelled(name: str) -> str:
+        if name in exact:
+            return name
         alike = [column for column in known if folded(column) == folded(name)]
         return alike[0] if len(alike) == 1 else name
 
-    found = list(dict.fromkeys(map(spelled, as_list(names))))
-    require_columns(role, found, known)
+    parts = ([name] if spelled(name) in exact else name.split(",") for name in as_list(names))
+    found = list(dict.fromkeys(spelled(name) for part in parts for name in part))
+    require_columns(role, [name for name in found if name not in exact], known)
     return found
 
 

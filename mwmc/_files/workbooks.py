@@ -9,7 +9,8 @@ import polars as pl
 
 from .._inputs.columns import LARGEST_EXACT_INTEGER
 from .._inputs.spellings import MAYBE_THOUSANDS
-from .layout import PREVIEW_ROWS, Cells, find_layout, name_columns
+from .body import Cells, name_columns
+from .layout import PREVIEW_ROWS, find_layout
 from .request import Request
 
 Sheet: TypeAlias = Sequence[Sequence[object]]
@@ -40,7 +41,7 @@ def read_workbook(content: bytes, request: Request) -> Cells:
             for row in rows[top + 1 : bottom + 1]:
                 row[left] = rows[top][left]
     columns = zip(*rows[layout.start :], strict=True)
-    return name_columns(list(map(_column, columns)), layout, None)
+    return name_columns(list(map(_column, columns)), layout)
 
 
 def _named(names: list[str], request: Request) -> list[str]:

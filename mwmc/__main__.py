@@ -1,0 +1,5 @@
+"""`python -m mwmc`."""
+
+from ._cli import main
+
+raise SystemExit(main())
