@@ -1,6 +1,6 @@
 """Are these variables dependent, where, and still so given others?"""
 
-from . import bounds, datasets, plot
+from . import bounds, datasets, integrations, plot, rbridge
 from ._conditional_rv import conditional_rv, u_covariance
 from ._conditional_rv_pvalue import ConditionalRvResult, conditional_rv_test
 from ._discover import discover
@@ -29,8 +29,10 @@ __all__ = [
     "datasets",
     "discover",
     "independence_test",
+    "integrations",
     "plot",
     "power",
+    "rbridge",
     "read_table",
     "screen",
     "u_covariance",

@@ -20,6 +20,7 @@ from ._inputs.running import running
 from ._inputs.sample import NanPolicy, Sample, complete_rows, single_column
 from ._inputs.variables import HasArray, Table
 from ._residuals import check_regression
+from ._screen_table import named_columns
 from ._wit import wit
 
 TestName: TypeAlias = Literal["independence_test", "wit"]
@@ -28,6 +29,8 @@ TestFunction: TypeAlias = Callable[..., float | HasPvalue]
 WIT_OPTIONS = ("regression", "level", "kappa", "wavelet", "scaling")
 # By default, the smallest possible p-value is at most this share of alpha.
 RESOLUTION = 0.1
+# Pairs times rows that take about five seconds.
+LONG_RUN = 150_000
 
 
 def discover(
@@ -45,7 +48,7 @@ def discover(
     rng: Seed = None,
     backend: Backend | None = None,
     workers: int | None = None,
-    progress: bool = False,
+    progress: bool | None = None,
 ) -> CausalGraph:
     """Find which columns are directly related and, where the data can tell, which way.
 
@@ -55,16 +58,17 @@ def discover(
     Parameters
     ----------
     data
-        A table, a dict of columns or a matrix, whose columns are then called "x[0]", "x[1]" and
-        so on. Every column is a node.
+        A table, a dict of columns or a matrix, whose columns are then named "0", "1" and so on.
+        Every column is a node.
     alpha
         An edge is removed once a test of its ends has a p-value above this.
     max_depth
         The most variables to condition on in order to remove an edge. By default, any number.
     test
         "independence_test", "wit", or a function that is called as they are:
-        `test(x, y, given=given, data=data)`, with two names and a list of names or None. It
-        returns a p-value, or a result with a `pvalue`, and deals with missing values itself.
+        `test(x, y, given=given, data=data)`, with two names, a list of names or None, and the
+        columns as a dict. It returns a p-value, or a result with a `pvalue`, and deals with
+        missing values itself.
     test_options
         For "wit": any of `level`, `kappa`, `wavelet` and `scaling`, and `regression`, which is
         needed unless `max_depth` is 0. For a function: further keyword arguments.
@@ -78,8 +82,10 @@ def discover(
         Permutations for each permutation test: by default 999, or more if alpha is below 0.01.
     nan_policy
         "omit" drops and counts the rows with a missing value in any column; "raise" refuses them.
-    rng, backend, workers, progress
+    rng, backend, workers
         As in `wit`. Each p-value is the one that the test itself gives with `rng=graph.seed`.
+    progress
+        Show a progress bar. By default, on runs that should take over a few seconds.
 
     Examples
     --------
@@ -94,12 +100,13 @@ def discover(
     one_of("backend", backend, (None, "numpy", "cupy"))
     if not isinstance(test_options, Mapping | None):
         raise TypeError(f"test_options must be a dict, not {test_options!r}")
-    options, read = dict(test_options or {}), read_nodes(data)
+    options, table = dict(test_options or {}), named_columns(data)
+    read = read_nodes(table)
     if test is independence_test or test is wit:
         test = "wit" if test is wit else "independence_test"
     if callable(test):
         _refuse_with_function(n_resamples=n_resamples, rng=rng, backend=backend, workers=workers)
-        plan = _with_function(test, options, data, read, nan_policy)
+        plan = _with_function(test, options, table, read, nan_policy)
     else:
         _check_options(one_of("test", test, ("independence_test", "wit")), options, max_depth)
         sample = complete_rows({"the columns of data": read}, nan_policy, backend)
@@ -107,6 +114,8 @@ def discover(
     names = [column.name for column in plan.columns]
     knowledge = read_knowledge(names, required, forbidden, tiers)
 
+    if progress is None:
+        progress = math.comb(len(names), 2) * max(plan.n, 500) > LONG_RUN
     with running(plan.columns[0].values, plan.n, workers, progress) as execution:
         search = Search(plan.test(execution.portion(0)), alpha, plan.stand_ins, execution.advance)
         skeleton = find_skeleton(search, knowledge, max_depth)
@@ -162,16 +171,14 @@ def _with_own(
 def _with_function(
     test: TestFunction,
     options: Mapping[str, object],
-    data: object,
+    table: Mapping[str, object],
     read: list[Column],
     nan_policy: NanPolicy,
 ) -> _Plan:
     if nan_policy == "raise":
         complete_rows({"the columns of data": read}, nan_policy, None)
-    if not isinstance(data, Mapping) and not hasattr(type(data), "columns"):
-        data = {column.name: column.values for column in read}
     columns = sorted(read, key=lambda column: column.name)
-    ready = users_test(partial(test, **options), [column.name for column in columns], data)
+    ready = users_test(partial(test, **options), [column.name for column in columns], table)
     return _Plan(columns, range(len(columns)), lambda _: ready)
 
 

@@ -1,8 +1,8 @@
 """From a table and what is known of it to numbered nodes."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,18 +22,18 @@ MOST_NODES = 1000
 ROWS_A_GROUP = 5
 
 
-def read_nodes(data: object) -> list[Column]:
-    if isinstance(data, str):
-        raise TypeError("data must be a table, not text; read a file with mwmc.read_table")
-    columns = read_variable("x", data)
-    if not 2 <= len(columns) <= MOST_NODES:
+def read_nodes(table: Mapping[str, object]) -> list[Column]:
+    if not 2 <= len(table) <= MOST_NODES:
         raise ValueError(
-            f"data has {len(columns):,} columns, and discover takes from 2 to {MOST_NODES:,}; "
+            f"data has {len(table):,} columns, and discover takes from 2 to {MOST_NODES:,}; "
             "give a table with a column for each variable and a row for each observation"
         )
-    name, times = Counter(column.name for column in columns).most_common(1)[0]
-    if times > 1:
-        raise ValueError(f"data has {times} columns called {name!r}; give each its own name")
+    columns = []
+    for name, source in table.items():
+        column, *others = read_variable(name, source)
+        if others:
+            raise ValueError(f"{name} has several columns, but a node is one; name each of them")
+        columns.append(replace(column, name=name))
     return columns
 
 
@@ -48,6 +48,8 @@ def by_content(columns: Sequence[Column]) -> tuple[list[Column], list[int]]:
 def _information(column: Column) -> bytes:
     """The same for columns of which one is a monotone function or a relabelling of the other."""
     distinct, ranks = np.unique(to_host(column.values), return_inverse=True)
+    if len(distinct) == 1:  # a constant holds no information, and so is no one's copy
+        return column.name.encode()
     if column.kind == "nominal" or len(distinct) * ROWS_A_GROUP <= len(ranks):
         return _digest(cells([ranks]))
     return min(_digest(ranks), _digest(len(distinct) - 1 - ranks))

@@ -3,7 +3,8 @@
 Each function draws on `ax`, or on a new figure, and returns the axes; `summary` returns a figure.
 """
 
+from ._graph import graph
 from ._scatter import scatter
 from ._test import levels, null, summary
 
-__all__ = ["levels", "null", "scatter", "summary"]
+__all__ = ["graph", "levels", "null", "scatter", "summary"]

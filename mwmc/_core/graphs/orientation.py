@@ -1,17 +1,17 @@
 """Directing the skeleton's edges: by knowledge, by colliders, then by Meek's (1995) rules.
 
-Tests that err can contradict each other. So an arrow is only drawn if it makes no cycle and no
-collider that the tests deny.
+All that is kept is which nodes precede which. An edge follows that order, which is rule 2.
+Tests that err can contradict each other, so an arrow is only added if it leads to no cycle and
+to no collider that the tests deny.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
 from .colliders import Triple, Triples
-from .knowledge import Knowledge, Pair, with_arrow
+from .knowledge import Knowledge, Pair, Relation, with_arrow
 from .skeleton import Skeleton
 
 
@@ -25,77 +25,71 @@ class Pattern:
 
 
 def orient(skeleton: Skeleton, triples: Triples, knowledge: Knowledge) -> Pattern:
-    graph = _Graph(skeleton, triples.open, knowledge)
-    # Forbidden directions can force a cycle. Its weakest edge then has no direction left, and goes.
-    for x, y in sorted(graph.lines(), key=lambda pair: skeleton.findings[pair].pvalue):
-        forward, backward = knowledge.possible[x, y], knowledge.possible[y, x]
-        if forward != backward:
-            graph.force(*((x, y) if forward else (y, x)))
-
+    adjacent, before = _by_knowledge(skeleton, knowledge)
+    rules = _Rules(adjacent, triples.open)
     conflicts = []
     for x, m, y in triples.colliders:
-        if graph.allows(x, m) and graph.allows(y, m):
-            graph.force(x, m)
-            graph.force(y, m)
-        else:
+        extended = rules.extend(before, [(x, m), (y, m)])
+        if extended is None:
             conflicts.append((x, m, y))
-
-    while arrows := graph.next_arrows():
-        for a, b in arrows:
-            if not graph.before[b, a]:
-                graph.force(a, b)
-    return Pattern(frozenset(graph.arrows), frozenset(graph.lines()), tuple(conflicts))
-
-
-class _Graph:
-    """A partly directed graph, with the order that its arrows and the tiers imply."""
-
-    def __init__(self, skeleton: Skeleton, through: Collection[Triple], known: Knowledge) -> None:
-        self.neighbours = [set(np.flatnonzero(row).tolist()) for row in skeleton.adjacent]
-        self.arrows: set[Pair] = set()
-        self.before, self.through = known.before, through
-
-    def lines(self) -> Iterator[Pair]:
-        for a, neighbours in enumerate(self.neighbours):
-            for b in sorted(neighbours):
-                if a < b and (a, b) not in self.arrows and (b, a) not in self.arrows:
-                    yield a, b
-
-    def force(self, a: int, b: int) -> None:
-        if self.before[b, a]:
-            self.neighbours[a].remove(b)
-            self.neighbours[b].remove(a)
         else:
-            self.arrows.add((a, b))
-            self.before = with_arrow(self.before, a, b)
+            before = extended
+    while arrows := rules.next_arrows(before):
+        for arrow in arrows:
+            extended = rules.extend(before, [arrow])
+            before = before if extended is None else extended
+    lines = np.triu(adjacent & ~before & ~before.T)
+    return Pattern(frozenset(_pairs(adjacent & before)), frozenset(_pairs(lines)), tuple(conflicts))
 
-    def passes(self, x: int, m: int, y: int) -> bool:
-        """Whether the tests found x and y separated, with no collider at m."""
-        return (min(x, y), m, max(x, y)) in self.through
 
-    def allows(self, a: int, b: int, rivals: Collection[Pair] = ()) -> bool:
-        if (a, b) in self.arrows:
-            return True
-        if b not in self.neighbours[a] or self.before[b, a] or (b, a) in rivals:
-            return False
-        heads = (w for w in self.neighbours[b] if self.before[w, b] or (w, b) in rivals)
-        return not any(self.passes(a, b, w) for w in heads)
+def _pairs(relation: Relation) -> list[Pair]:
+    return [(a, b) for a, b in np.argwhere(relation).tolist()]
 
-    def next_arrows(self) -> list[Pair]:
+
+def _by_knowledge(skeleton: Skeleton, knowledge: Knowledge) -> tuple[Relation, Relation]:
+    """Forbidden directions can force a cycle. Its weakest edge then has none left, and goes."""
+    adjacent, before = skeleton.adjacent.copy(), knowledge.before
+    one_way = _pairs(adjacent & ~knowledge.possible.T)
+    for a, b in sorted(one_way, key=lambda pair: skeleton.findings[min(pair), max(pair)].pvalue):
+        if before[b, a]:
+            adjacent[a, b] = adjacent[b, a] = False
+        elif not before[a, b]:
+            before = with_arrow(before, a, b)
+    return adjacent, before
+
+
+class _Rules:
+    """What follows from the triples x - m - y that are not colliders, each listed both ways."""
+
+    def __init__(self, adjacent: Relation, through: Collection[Triple]) -> None:
+        listed = [(x, m, y) for x, m, y in through if adjacent[x, m] and adjacent[m, y]]
+        triples = np.array(listed, dtype=np.int64).reshape(-1, 3)
+        self.x, self.m, self.y = np.concatenate([triples, triples[:, ::-1]]).T
+        self.adjacent = adjacent
+
+    def denied(self, before: Relation) -> Relation:
+        denied: Relation = before[self.x, self.m] & before[self.y, self.m]
+        return denied
+
+    def extend(self, before: Relation, arrows: Collection[Pair]) -> Relation | None:
+        """The order with these arrows; None if they contradict it or the tests."""
+        after = before
+        for a, b in arrows:
+            if after[b, a] or not self.adjacent[a, b]:
+                return None
+            after = with_arrow(after, a, b)
+        return None if np.any(self.denied(after) != self.denied(before)) else after
+
+    def next_arrows(self, before: Relation) -> list[Pair]:
         """All that the rules imply now. Where two implications clash, neither is followed."""
-        both_ways = [arrow for x, y in self.lines() for arrow in ((x, y), (y, x))]
-        # An edge that closes a path must follow it, whatever else it does (rule 2).
-        if closing := [arrow for arrow in both_ways if self.before[arrow]]:
-            return closing
-        implied = {arrow for arrow in both_ways if self._implied(*arrow)}
-        return sorted(arrow for arrow in implied if self.allows(*arrow, implied))
-
-    def _implied(self, a: int, b: int) -> bool:
-        """Whether an arrow from b to a would make a collider at a that the tests deny."""
-        heads = [w for w in self.neighbours[a] if self.before[w, a] or self.before[w, b]]
-        # Rules 1 and 4 pair b with such a node, and rule 3 pairs two of them.
-        with_b = any(self.passes(w, a, b) for w in heads)
-        return with_b or any(
-            self.passes(v, a, w) and not (self.before[v, a] and self.before[w, a])
-            for v, w in combinations(heads, 2)
-        )
+        x, m, y = self.x, self.m, self.y
+        # Rules 1, 3 and 4 in one: m precedes b if the opposite would bring both x and y before m.
+        reach = before | np.eye(len(before), dtype=bool)
+        causes = [reach[end] | before[end, m][:, None] for end in (x, y)]
+        implied = np.zeros_like(before)
+        np.logical_or.at(implied, m, causes[0] & causes[1] & ~self.denied(before)[:, None])
+        implied &= self.adjacent & ~before & ~before.T
+        clashing = implied & implied.T
+        meeting = implied[x, m] & implied[y, m]
+        clashing[x[meeting], m[meeting]] = True
+        return [a for a in _pairs(implied & ~clashing) if self.extend(before, [a]) is not None]

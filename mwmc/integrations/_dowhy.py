@@ -1,0 +1,30 @@
+"""The test as one of those of DoWhy's gcm."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._inputs.columns import Column
+from .._inputs.variables import read_values
+from ._queries import Tester
+
+
+@dataclass(frozen=True)
+class DowhyTest:
+    """The p-value of X and Y, perhaps given Z. As in DoWhy, text is always a category."""
+
+    _tester: Tester
+
+    def __call__(self, X: ArrayLike, Y: ArrayLike, Z: ArrayLike | None = None) -> float:
+        given = [] if Z is None else _columns("Z", Z)
+        return self._tester(_columns("X", X), _columns("Y", Y), given).pvalue
+
+
+def _columns(name: str, variable: ArrayLike) -> list[Column]:
+    """A matrix of mixed columns arrives as objects, so each is looked at by itself."""
+    matrix = np.asarray(variable)
+    return [
+        read_values(f"{name}[{j}]", values, as_labels=any(isinstance(v, str) for v in values[:100]))
+        for j, values in enumerate(matrix.reshape(len(matrix), -1).T)
+    ]

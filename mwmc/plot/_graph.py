@@ -1,0 +1,64 @@
+"""A causal graph."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._graph import CausalGraph
+from ._canvas import NEUTRAL, axes, literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Past this, the labels on a circle overlap. Graphviz lays out larger graphs.
+MOST_NODES = 60
+
+
+def graph(result: CausalGraph, *, ax: "Axes | None" = None) -> "Axes":
+    """The nodes on a circle, with neighbours close together. Undirected edges have no head."""
+    count = len(result.nodes)
+    if count > MOST_NODES:
+        raise ValueError(
+            f"the graph has {count} nodes, and a legible circle holds {MOST_NODES}; draw "
+            "result.to_dot() with Graphviz"
+        )
+    side = max(4.5, 2 + 0.2 * count)
+    ax = axes(ax, side, side)
+    places = _on_a_circle(result)
+    for name, (x, y) in places.items():
+        # Labels go outside the circle, along the radius when they are many, and so cross nothing.
+        across = "left" if x > 0 else "right"
+        turn = np.degrees(np.arctan(y / x)) if count > 16 else 0
+        ax.annotate(
+            literal(name),
+            (x, y),
+            (10 * x, 10 * y),
+            textcoords="offset points",
+            ha=across,
+            va="center",
+            rotation=turn,
+            rotation_mode="anchor",
+        )
+    xs, ys = zip(*places.values(), strict=True)
+    ax.scatter(xs, ys, s=90, color="white", edgecolors=NEUTRAL)
+    for edge in result._edges:
+        style = {"arrowstyle": "-|>" if edge.directed else "-", "color": NEUTRAL}
+        gaps = {"shrinkA": 6, "shrinkB": 6, "mutation_scale": 14}
+        ax.annotate("", places[edge.target], places[edge.source], arrowprops=style | gaps)
+    ax.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
+    ax.set_axis_off()
+    return ax
+
+
+def _on_a_circle(result: CausalGraph) -> dict[str, tuple[float, float]]:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    names = sorted(result.nodes)
+    linked = np.zeros((len(names), len(names)))
+    for edge in result._edges:
+        linked[names.index(edge.source), names.index(edge.target)] = 1
+    order = reverse_cuthill_mckee(csr_array(linked + linked.T), symmetric_mode=True)
+    # A quarter step keeps every node off the vertical axis, where a label has no side.
+    angles = 2 * np.pi * (np.arange(len(names)) + 0.25) / len(names)
+    return {names[j]: (np.sin(a), np.cos(a)) for j, a in zip(order, angles, strict=True)}
