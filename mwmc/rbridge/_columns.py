@@ -1,0 +1,205 @@
+"""R's vectors as this package's columns and as Polars series, and the way back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from .._core.arrays import Array, Floats, as_floats
+from .._inputs.columns import Column
+from ._wire import NA_INTEGER, Attributed, Logical, texts
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# The units of R's difftime.
+_UNITS: dict[str, Literal["s", "m", "h", "D", "W"]] = {
+    "secs": "s",
+    "mins": "m",
+    "hours": "h",
+    "days": "D",
+    "weeks": "W",
+}
+_TIME = texts(["POSIXct", "POSIXt"])
+
+
+@dataclass(frozen=True)
+class RVector:
+    """What `encode_column` in columns.R sends: doubles in which NaN is NA, and their meaning.
+
+    The values of text and factors index `labels` from 0. A time's only label is its zone, and
+    a duration's its unit.
+    """
+
+    name: str
+    kind: str
+    labels: Array
+    values: Floats
+
+    def variable(self) -> Array | Column:
+        """For the public functions, without Polars, which does not survive a fork."""
+        match self.kind:
+            case "character":
+                return self._text()
+            case "complex":  # this and the next are sent empty, to be refused as in Python
+                return self.values.astype(complex) + 1j
+            case "list":
+                return np.fromiter(([] for _ in self.values), object)
+            case "integer64":
+                return np.ma.masked_equal(self.values.view(np.int64), np.iinfo(np.int64).min)
+            case "factor" | "ordered" | "logical":
+                missing, labels = np.isnan(self.values), tuple(self.labels)
+                codes = np.where(missing, 0, self.values).astype(np.int64)
+                column = Column(self.name, codes, missing, "ordered", labels)
+                return _by_appearance(column, missing) if self.kind == "factor" else column
+            case "Date":
+                return Column(self.name, self.values, origin=np.datetime64(0, "D"))
+            case "POSIXct":
+                return Column(self.name, self.values, origin=np.datetime64(0, "s"))
+            case "difftime":
+                return Column(self.name, self.values, origin=self._unit() * 0)
+        return self.values
+
+    def series(self) -> "pl.Series":
+        import polars as pl
+
+        if self.kind in ("complex", "list"):
+            raise TypeError(f"{self.name} is a {self.kind} column; drop or convert it")
+        if self.kind == "integer64":
+            integers = pl.Series(self.name, self.values.view(np.int64).copy())
+            return integers.replace(np.iinfo(np.int64).min, None)
+        if self.kind in ("character", "factor", "ordered"):
+            dtypes = {"character": pl.String(), "factor": pl.Categorical()}
+            dtype = dtypes[self.kind] if self.kind in dtypes else pl.Enum(list(self.labels))
+            return pl.Series(self.name, self._text().tolist(), dtype)
+        numbers = pl.Series(self.name, self.values.copy(), nan_to_null=True)
+        match self.kind:
+            case "logical":
+                return numbers.cast(pl.Boolean)
+            case "integer":
+                return numbers.cast(pl.Int32)
+            case "Date":
+                return numbers.floor().cast(pl.Int32).cast(pl.Date)
+            case "POSIXct":
+                times = (numbers * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+                return times.dt.convert_time_zone(self.labels[0] or "UTC")
+            case "difftime":
+                microseconds = numbers * float(self._unit() / np.timedelta64(1, "us"))
+                return microseconds.round().cast(pl.Int64).cast(pl.Duration("us"))
+        return numbers
+
+    def _text(self) -> Array:
+        places = np.where(np.isnan(self.values), -1, self.values).astype(np.int64)
+        return texts([*self.labels, None])[places]
+
+    def _unit(self) -> np.timedelta64:
+        return np.timedelta64(1, _UNITS[self.labels[0]])
+
+
+def _by_appearance(column: Column, missing: Array) -> Column:
+    """Unordered categories, numbered as every other reader does, without the unused ones."""
+    first = np.full(len(column.labels), len(missing))
+    np.minimum.at(first, column.values[~missing], np.flatnonzero(~missing))
+    order = np.argsort(first)
+    labels = tuple(column.labels[code] for code in order if first[code] < len(missing))
+    codes = np.append(np.argsort(order), 0)[column.values]
+    return replace(column, values=codes, kind="nominal", labels=labels)
+
+
+def received(header: Mapping[str, Any], vectors: Sequence[Floats]) -> dict[str, list[RVector]]:
+    """By role, from the two parts of `encode_variables` in columns.R."""
+    variables: dict[str, list[RVector]] = {role: [] for role in header["roles"]}
+    parts = (header[part] for part in ("role", "name", "kind", "labels"))
+    for role, name, kind, labels, values in zip(*parts, vectors, strict=True):
+        # The memory is R's, which counts on its values never changing.
+        shared = values.view()
+        shared.flags.writeable = False
+        variables[role].append(RVector(name, kind, labels, shared))
+    return variables
+
+
+def as_variable(vectors: Sequence[RVector]) -> dict[str, Array | Column]:
+    return {vector.name: vector.variable() for vector in vectors}
+
+
+def on_r_scale(column: Column, values: Array) -> Floats:
+    """Some of a column's values, as the numbers that lie under `column_vector`."""
+    if column.kind != "numeric":
+        return as_floats(values) + 1
+    if not isinstance(column.origin, np.datetime64 | np.timedelta64):
+        return as_floats(values) + float(column.origin)
+    unit, step = np.datetime_data(column.origin.dtype)
+    ticks = (as_floats(values) + float(column.origin.astype(np.int64))) * step
+    kept = ("D",) if isinstance(column.origin, np.datetime64) else _UNITS.values()
+    per_second = float(np.timedelta64(1, "s") / np.array(1, dtype=f"m8[{unit}]"))
+    return ticks if unit in kept else ticks / per_second
+
+
+def column_vector(column: Column) -> object:
+    """A column without missing values, as an R vector of the matching class."""
+    values = on_r_scale(column, column.values)
+    if column.kind != "numeric":
+        return _factor(values.astype(np.int32), column.labels, column.kind == "ordered")
+    if not isinstance(column.origin, np.datetime64 | np.timedelta64):
+        return values
+    unit, _ = np.datetime_data(column.origin.dtype)
+    if isinstance(column.origin, np.timedelta64):
+        name = next((name for name in _UNITS if _UNITS[name] == unit), "secs")
+        return Attributed(values, {"class": "difftime", "units": name})
+    return Attributed(
+        values, {"class": "Date"} if unit == "D" else {"class": _TIME, "tzone": "UTC"}
+    )
+
+
+def _factor(codes: Array, labels: Sequence[str], ordered: bool) -> Attributed:
+    classes = texts(["ordered", "factor"] if ordered else ["factor"])
+    return Attributed(codes, {"levels": texts(labels), "class": classes})
+
+
+def data_frame(vectors: dict[str, object], rows: int) -> Attributed:
+    automatic = np.array([NA_INTEGER, -rows] if rows else [], dtype=np.int32)
+    return Attributed(vectors, {"class": "data.frame", "row.names": automatic})
+
+
+def from_polars(frame: "pl.DataFrame") -> Attributed:
+    return data_frame({series.name: _series_vector(series) for series in frame}, frame.height)
+
+
+def _series_vector(series: "pl.Series") -> object:
+    import polars as pl
+
+    def integers(values: pl.Series) -> Array:
+        return values.cast(pl.Int32).fill_null(NA_INTEGER).to_numpy()
+
+    def doubles(values: pl.Series) -> Array:
+        # R's NA is the NaN whose low bits are 1954.
+        na = np.array(0x7FF80000000007A2).view(np.float64)
+        return np.where(values.is_null().to_numpy(), na, values.cast(pl.Float64).to_numpy())
+
+    dtype = series.dtype
+    if dtype == pl.String:
+        return texts(series.to_list())
+    if dtype in (pl.List, pl.Array):
+        return [None if items is None else _series_vector(items) for items in series]
+    if dtype in (pl.Boolean, pl.Null):
+        return Logical(integers(series))
+    if isinstance(dtype, pl.Enum | pl.Categorical):
+        ordered, text = isinstance(dtype, pl.Enum), series.cast(pl.String)
+        levels = (
+            dtype.categories if isinstance(dtype, pl.Enum) else text.drop_nulls().unique().sort()
+        )
+        codes = text.cast(pl.Enum(levels)).to_physical().cast(pl.Int32) + 1
+        return _factor(integers(codes), levels.to_list(), ordered)
+    if dtype == pl.Date:
+        return Attributed(doubles(series.to_physical()), {"class": "Date"})
+    if isinstance(dtype, pl.Datetime):
+        seconds = doubles(series.dt.epoch("us")) / 1e6
+        return Attributed(seconds, {"class": _TIME, "tzone": dtype.time_zone or "UTC"})
+    if dtype in (pl.Duration, pl.Time):
+        seconds = doubles(series.cast(pl.Duration("us")).to_physical()) / 1e6
+        return Attributed(seconds, {"class": "difftime", "units": "secs"})
+    if not dtype.is_numeric():
+        raise TypeError(f"{series.name} has type {dtype}, which no R vector has; drop or cast it")
+    fits = dtype.is_integer() and not (np.abs(doubles(series)) >= -NA_INTEGER).any()
+    return integers(series) if fits else doubles(series)

@@ -1,0 +1,134 @@
+"""Results as plain values, which results.R gives their R form."""
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._core.arrays import Array
+from .._core.recipe.patches import Supports
+from .._graph import CausalGraph
+from .._independence_result import IndependenceResult
+from .._inputs.columns import Column
+from .._power import PowerCurve
+from .._regions import Extent
+from .._results import Result
+from .._wit import WitResult
+from ..plot._graph import _on_a_circle
+from ._columns import column_vector, data_frame, from_polars, on_r_scale
+from ._wire import Attributed, texts
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Record: TypeAlias = Result | PowerCurve | CausalGraph
+Convertible: TypeAlias = "Record | pl.DataFrame | NDArray[np.float64] | float | None"
+
+
+def plain(value: Convertible) -> object:
+    if isinstance(value, Record):
+        return Attributed(_fields(value), {"record": type(value).__name__})
+    if value is None or isinstance(value, float | int | np.ndarray):
+        return value
+    import polars as pl
+
+    if not isinstance(value, pl.DataFrame):
+        raise TypeError(f"expected a result of mwmc or a Polars frame, not {type(value).__name__}")
+    return from_polars(value)
+
+
+def _fields(record: Record) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for field in fields(record):
+        value = getattr(record, field.name)
+        if field.name.endswith("_interval"):
+            found[field.name] = np.array(value, dtype=np.float64)
+        elif field.name in ("conflicts", "copies"):
+            found[field.name] = list(map(texts, value))
+        elif not field.name.startswith("_"):
+            found[field.name] = texts(value) if isinstance(value, tuple) else value
+    found["seed"] = None if record.seed is None else float(record.seed)
+    if isinstance(record, CausalGraph):
+        found |= _graph(record)
+    if isinstance(record, PowerCurve):
+        found["sample_size"] = record.sample_size()
+    if isinstance(record, IndependenceResult | WitResult):
+        found["level_coefficients"] = record.level_coefficients
+        found["preview"] = {
+            role: {column.name: column_vector(column) for column in columns}
+            for role, columns in zip("xy", record._preview, strict=True)
+        }
+        found["wavelets"] = _strongest(record) if isinstance(record, WitResult) else _all(record)
+    return found
+
+
+def _graph(graph: CausalGraph) -> dict[str, object]:
+    edges, separations, places = graph._edges, graph._separations, _on_a_circle(graph)
+    return {
+        "test_options": {
+            name: value if isinstance(value, str | int | float | None) else repr(value)
+            for name, value in graph.test_options.items()
+        },
+        "edges": data_frame(
+            {
+                "source": texts([edge.source for edge in edges]),
+                "target": texts([edge.target for edge in edges]),
+                "directed": np.array([edge.directed for edge in edges], dtype=bool),
+                "pvalue": np.array([edge.pvalue for edge in edges]),
+            },
+            len(edges),
+        ),
+        "separating_sets": data_frame(
+            {
+                "x": texts([row.x for row in separations]),
+                "y": texts([row.y for row in separations]),
+                "given": [texts(row.given) for row in separations],
+                "pvalue": np.array([row.pvalue for row in separations]),
+            },
+            len(separations),
+        ),
+        "dot": graph.to_dot(),
+        "layout": np.array([places[node] for node in graph.nodes]),
+    }
+
+
+def _all(result: IndependenceResult) -> dict[str, object] | None:
+    """Every pair of wavelets, by lag within y's wavelet within x's. R picks regions from them."""
+    if (patches := result._patches) is None:
+        return None
+    return {
+        "x": _supports(patches.x, result._preview[0]),
+        "y": _supports(patches.y, result._preview[1]),
+        "lag": patches.lags,
+        "correlation": patches.correlations.ravel(),
+        "score": patches.scores.ravel(),
+        "pvalue": patches.pvalues.ravel(),
+    }
+
+
+def _supports(supports: Supports, columns: tuple[Column, ...]) -> dict[str, Array]:
+    ends = np.array([supports.lowest, supports.highest], dtype=np.float64)
+    for place, column in enumerate(columns):
+        own = supports.columns == place
+        ends[:, own] = on_r_scale(column, ends[:, own])
+    low, high = ends
+    return {"column": supports.columns + 1, "level": supports.levels, "low": low, "high": high}
+
+
+def _strongest(result: WitResult) -> dict[str, object] | None:
+    if (region := result._strongest) is None:
+        return None
+
+    def support(extent: Extent, shift: int) -> dict[str, object]:
+        low, high = on_r_scale(extent.column, np.array([extent.low, extent.high]))
+        return {"column": 1, "level": extent.level, "shift": shift, "low": low, "high": high}
+
+    return {
+        "x": support(region.x, result._shifts[0]),
+        "y": support(region.y, result._shifts[1]),
+        "lag": 0,
+        "correlation": region.correlation,
+        "score": abs(region.correlation),
+        "pvalue": region.pvalue,
+    }

@@ -1,0 +1,144 @@
+# From R's vectors, matrices and frames to doubles. Left to the transports, an integer NA would
+# arrive as -2147483648 and a logical one as TRUE. mwmc/rbridge/_columns.py is the other half.
+
+# A named list of vectors.
+as_columns <- function(variable, name) {
+  if (inherits(variable, "POSIXlt")) {
+    variable <- as.POSIXct(variable)
+  }
+  if (is.list(variable)) {
+    return(columns_of_list(variable, name))
+  }
+  if (is.null(variable) || !is.atomic(variable)) {
+    refuse(name, " must be a vector, a matrix or a data frame, not ", class(variable)[1])
+  }
+  if (length(dim(variable)) > 2) {
+    refuse(name, " has ", length(dim(variable)), " dimensions; give a vector, or a matrix")
+  }
+  if (!is.matrix(variable)) {
+    return(`names<-`(list(variable), name))
+  }
+  places <- seq_len(ncol(variable))
+  numbered <- if (length(places) == 1) name else sprintf("%s[, %d]", name, places)
+  `names<-`(lapply(places, function(j) variable[, j]), filled(colnames(variable), numbered))
+}
+
+columns_of_list <- function(variable, name) {
+  labels <- filled(names(variable), sprintf("%s[[%d]]", name, seq_along(variable)))
+  parts <- Map(function(part, label) {
+    if (is.list(part) && !inherits(part, c("data.frame", "POSIXlt"))) {
+      return(`names<-`(list(part), label))
+    }
+    # A matrix within a frame, as scale() and poly() make, is named after its place there.
+    columns <- as_columns(part, label)
+    if (length(columns) == 1) {
+      names(columns) <- label
+    } else if (!is.null(colnames(part)) && !startsWith(label, "cbind(")) {
+      names(columns) <- paste(label, names(columns), sep = ".")
+    }
+    columns
+  }, unname(as.list(variable)), labels)
+  c(list(), unlist(parts, recursive = FALSE))
+}
+
+filled <- function(names, defaults) {
+  if (is.null(names)) defaults else ifelse(is.na(names) | names == "", defaults, names)
+}
+
+# Each role's columns. With `data`, text names its columns. `call` names what has no name.
+read_variables <- function(variables, data = NULL, call = NULL) {
+  if (!is.null(data) && !is.list(data) && !is.matrix(data)) {
+    refuse("data must be a data frame, a matrix or a list of columns, not ", class(data)[1])
+  }
+  Map(function(variable, role) {
+    if (!is.null(data) && is.character(variable)) {
+      variable <- look_up(variable, as_table(data), role)
+    } else if (is.character(variable) && length(variable) == 1) {
+      refuse(role, " names a column; pass the table that holds it as data")
+    }
+    columns <- as_columns(variable, label_of(call[[role]], role))
+    `names<-`(columns, make.unique(as.character(names(columns))))
+  }, variables, names(variables))
+}
+
+as_table <- function(data) {
+  if (is.matrix(data)) as.data.frame(data) else data
+}
+
+look_up <- function(wanted, data, role) {
+  unknown <- setdiff(wanted, names(data))
+  if (length(unknown)) {
+    known <- toString(sQuote(names(data), FALSE), width = 200)
+    refuse(role, ": there is no column ", sQuote(unknown[1], FALSE), "; the columns are ", known)
+  }
+  as.list(data)[wanted]
+}
+
+label_of <- function(expression, otherwise) {
+  if (is.symbol(expression)) {
+    label <- as.character(expression)
+    return(if (startsWith(label, "..")) otherwise else label)
+  }
+  if (is.call(expression)) deparse(expression, nlines = 1)[1] else otherwise
+}
+
+# The values apart from their description, so that a transport can share their memory.
+encode_variables <- function(variables) {
+  columns <- unlist(unname(variables), recursive = FALSE)
+  encoded <- lapply(unname(columns), encode_column)
+  roles <- as.character(names(variables))
+  list(
+    header = list(
+      roles = roles,
+      role = rep(roles, lengths(variables)),
+      name = enc2utf8(as.character(names(columns))),
+      kind = vapply(encoded, `[[`, "", "kind"),
+      labels = lapply(encoded, `[[`, "labels")
+    ),
+    vectors = lapply(encoded, `[[`, "values")
+  )
+}
+
+encode_column <- function(x) {
+  column <- function(kind, values, labels = character()) {
+    values <- as.double(values)
+    # R's NA is a signalling NaN, on which NumPy warns.
+    if (kind != "integer64" && anyNA(values)) values[is.na(values)] <- NaN
+    list(kind = kind, values = values, labels = enc2utf8(as.vector(labels)))
+  }
+  if (is.factor(x)) {
+    labels <- replace(levels(x), is.na(levels(x)), "<NA>")
+    column(if (is.ordered(x)) "ordered" else "factor", as.integer(x) - 1, labels)
+  } else if (is.character(x)) {
+    labels <- unique(as.vector(x)[!is.na(x)])
+    column("character", match(x, labels) - 1, labels)
+  } else if (is.logical(x)) {
+    column("logical", x, c("FALSE", "TRUE"))
+  } else if (is.complex(x) || is.list(x)) {
+    column(typeof(x), numeric(length(x)))
+  } else {
+    kinds <- c("Date", "POSIXct", "difftime", "integer64", typeof(x))
+    kind <- kinds[c(inherits(x, kinds[1:4], which = TRUE) > 0, TRUE)][1]
+    note <- switch(kind, POSIXct = c(attr(x, "tzone"), "")[1], difftime = units(x), character())
+    column(kind, unclass(x), note)
+  }
+}
+
+# For mwmc.rbridge.to_polars().
+pack_frame <- function(frame) {
+  refusal <- function(error) list(refusal = enc2utf8(conditionMessage(error)))
+  pack(tryCatch(encode_variables(list(frame = table_columns(frame, "frame"))), error = refusal))
+}
+
+# A whole table, in which a name must mean one column.
+table_columns <- function(data, name) {
+  if (!is.list(data) && !is.matrix(data)) {
+    refuse(name, " must be a data frame or a matrix, not ", class(data)[1])
+  }
+  columns <- as_columns(as_table(data), name)
+  if (anyDuplicated(names(columns))) {
+    repeated <- names(columns)[anyDuplicated(names(columns))]
+    refuse(name, " has two columns named ", sQuote(repeated, FALSE), "; rename one")
+  }
+  columns
+}

@@ -1,0 +1,35 @@
+#' Real example data
+#'
+#' `mwmc_sachs()` holds the levels of 11 signalling proteins and lipids in single human T cells
+#' (Sachs et al. 2005), and `mwmc_sachs_network()` the 17 directed edges of their consensus network.
+#' `mwmc_auto_mpg()` holds the fuel use and design of 392 cars (UCI Auto MPG); its `origin` is a
+#' code without an order.
+#'
+#' @param pooled Whether to return the 7,466 cells of all nine conditions, rather than the 853 of
+#'   the observational one.
+#' @returns A data frame.
+#' @source The cmu-phil/example-causal-datasets repository, which declares them CC0.
+#' @examples
+#' str(mwmc_sachs())
+#' head(mwmc_sachs_network())
+#' head(mwmc_auto_mpg())
+#' @name mwmc_datasets
+NULL
+
+#' @rdname mwmc_datasets
+#' @export
+mwmc_sachs <- function(pooled = FALSE) {
+  forward("datasets.sachs")
+}
+
+#' @rdname mwmc_datasets
+#' @export
+mwmc_sachs_network <- function() {
+  forward("datasets.sachs_network")
+}
+
+#' @rdname mwmc_datasets
+#' @export
+mwmc_auto_mpg <- function() {
+  forward("datasets.auto_mpg")
+}

@@ -1,0 +1,119 @@
+#' Find which columns are directly related, and which way
+#'
+#' The order-independent PC algorithm. It assumes independent rows, no feedback, no hidden common
+#' cause, and that effects do not cancel.
+#'
+#' @inheritParams mwmc_test
+#' @param data A data frame or a matrix. Every column is a node.
+#' @param alpha An edge is removed once a test of its ends has a p-value above this.
+#' @param max_depth The most variables to condition on. By default, any number.
+#' @param test `"independence_test"` or [mwmc_test], `"wit"` or [wit_test], or a function that is
+#'   called as they are: `test(x, y, given = given, data = data)`, with two names and a vector of
+#'   names or `NULL`. It returns a p-value or an `htest`, and deals with missing values itself.
+#' @param test_options A list. For `"wit"`: any of `level`, `kappa`, `wavelet` and `scaling`, and
+#'   `regression`, which is needed unless `max_depth` is 0. For a function: further arguments.
+#' @param required,forbidden Directed edges: a data frame or matrix of causes and effects, or a list
+#'   of pairs of names. To rule out an edge altogether, forbid both directions.
+#' @param tiers A list of groups of names in time order, as in `list(c("age", "sex"), "dose")`. No
+#'   path leads from a later tier to an earlier one. Columns that are left out may be anywhere.
+#' @param n_resamples Permutations for each test: by default 999, or more if `alpha` is below 0.01.
+#' @param nan_policy `"omit"` drops and counts the rows with a missing value in any column;
+#'   `"raise"` refuses them.
+#' @returns An `mwmc_graph`, a list of plain R values that prints and plots. `as.data.frame()` gives
+#'   its edges, and `as.matrix()` its adjacency matrix, for igraph or bnlearn: the row is the cause,
+#'   and an undirected edge goes both ways.
+#'   \item{edges}{A data frame of `source`, `target`, `directed` and the pair's largest `pvalue`.}
+#'   \item{separating_sets}{A data frame of `x`, `y`, `given` (a list) and `pvalue`.}
+#'   \item{conflicts}{Colliders that the tests found, but that contradict better supported ones.}
+#'   \item{copies}{Groups of columns that hold the same information, and were tested as one.}
+#'   \item{dot}{The graph in Graphviz's language.}
+#'   \item{nodes, n, n_dropped, n_tests, depth, seed}{And the options, which repeat the run.}
+#' @examples
+#' proteins <- mwmc_sachs()[c("raf", "mek", "erk", "akt", "pka")]
+#' graph <- mwmc_discover(proteins, tiers = list("pka", c("erk", "akt")), rng = 1)
+#' graph
+#' plot(graph)
+#' @aliases discover
+#' @export
+mwmc_discover <- function(data, alpha = 0.05, max_depth = NULL, test = "independence_test",
+                          test_options = NULL, required = NULL, forbidden = NULL, tiers = NULL,
+                          n_resamples = NULL, nan_policy = "omit", rng = NULL, backend = NULL,
+                          workers = NULL, progress = FALSE) {
+  given_options <- test_options
+  if (identical(test, mwmc_test) || identical(test, wit_test)) {
+    test <- if (identical(test, wit_test)) "wit" else "independence_test"
+  }
+  if (is.function(test)) {
+    test <- pvalue_function(test, as_table(data), test_options)
+    test_options <- NULL
+  } else if (is.list(test_options) && is.function(test_options[["regression"]])) {
+    test_options$regression <- checked_regression(test_options$regression)
+  }
+  data <- table_columns(data, "data")
+  test_options <- if (length(test_options)) as.list(test_options)
+  required <- name_lists(if (is.vector(required, "character")) list(required) else required)
+  forbidden <- name_lists(if (is.vector(forbidden, "character")) list(forbidden) else forbidden)
+  tiers <- name_lists(tiers)
+  graph <- forward("discover", "data", seeded = !is.function(test))
+  graph$test_options <- as.list(given_options)
+  graph
+}
+
+pvalue_function <- function(test, data, options) {
+  force(test)
+  force(data)
+  force(options)
+  function(x, y, given) {
+    result <- do.call(function(...) test(x, y, given = given, data = data, ...), as.list(options))
+    pvalue <- if (inherits(result, "htest")) result$p.value else result
+    if (!is.numeric(pvalue) || length(pvalue) != 1) {
+      refuse("test must return one p-value or an htest, not ", deparse(result, nlines = 1))
+    }
+    as.double(pvalue)
+  }
+}
+
+# Rows, or groups, as lists, which Python cannot mistake for one name.
+name_lists <- function(groups) {
+  if (length(dim(groups)) == 2) {
+    groups <- asplit(matrix(unlist(lapply(as_table(groups), as.character)), nrow(groups)), 1)
+  }
+  if (is.list(groups)) lapply(unname(groups), function(group) as.list(unname(group))) else groups
+}
+
+#' @export
+print.mwmc_graph <- function(x, max_edges = 40, ...) {
+  edges <- x$edges
+  lines <- c(
+    rows = sprintf("%d used, %d dropped as incomplete", x$n, x$n_dropped),
+    tests = sprintf("%d of %s at alpha = %g, to depth %d", x$n_tests, x$test, x$alpha, x$depth),
+    edges = sprintf("%d directed, %d undirected", sum(edges$directed), sum(!edges$directed)),
+    isolated = toString(setdiff(x$nodes, c(edges$source, edges$target))),
+    copies = paste(vapply(x$copies, paste, "", collapse = " = "), collapse = "; "),
+    conflicts = if (length(x$conflicts)) paste(length(x$conflicts), "colliders not drawn"),
+    "repeat with" = sprintf("rng = %.0f", x$seed)
+  )
+  lines <- lines[nzchar(lines)]
+  shown <- utils::head(edges, max_edges)
+  links <- paste(shown$source, ifelse(shown$directed, "->", "--"), shown$target)
+  writeLines(c(
+    sprintf("Causal graph of %d variables, by the PC algorithm", length(x$nodes)),
+    sprintf("  %-11s  %s", names(lines), lines),
+    sprintf("    %s  largest p %.2g", format(links), shown$pvalue),
+    if (nrow(edges) > max_edges) sprintf("    and %d more in $edges", nrow(edges) - nrow(shown))
+  ))
+  invisible(x)
+}
+
+#' @export
+as.data.frame.mwmc_graph <- function(x, ...) {
+  as.data.frame(x$edges, ...)
+}
+
+#' @export
+as.matrix.mwmc_graph <- function(x, ...) {
+  adjacent <- matrix(0L, length(x$nodes), length(x$nodes), dimnames = list(x$nodes, x$nodes))
+  ends <- cbind(x$edges$source, x$edges$target)
+  adjacent[rbind(ends, ends[!x$edges$directed, 2:1])] <- 1L
+  adjacent
+}

@@ -1,0 +1,45 @@
+# Pass every argument of the calling function on to the Python function `name`: those in
+# `required` and `optional` as variables, and the rest as options of the same name.
+# `finish` sees the result and the variables.
+forward <- function(name, required = character(), optional = character(),
+                    seeded = TRUE, finish = with_time_zones) {
+  frame <- parent.frame()
+  known <- names(formals(sys.function(sys.parent())))
+  known <- known[known != "..."]
+  # Unlike mget(), get() reports an argument that is missing.
+  arguments <- lapply(`names<-`(known, known), get, envir = frame, inherits = FALSE)
+  roles <- c(required, optional)
+  written <- lapply(`names<-`(roles, roles), function(role) {
+    do.call(substitute, list(as.name(role), frame))
+  })
+  used <- known %in% required | known %in% optional & !vapply(arguments, is.null, NA)
+  variables <- read_variables(arguments[used], arguments[["data"]], written)
+  options <- arguments[!used & known != "data"]
+  if (seeded && "rng" %in% known && is.null(options[["rng"]])) {
+    # Drawn in R, so that set.seed() rules.
+    options$rng <- draw_seed()
+  }
+  finish(call_python(name, options, variables), variables)
+}
+
+draw_seed <- function() {
+  sample.int(.Machine$integer.max, 1)
+}
+
+# S3 methods must take `...`, which would swallow a misspelt option.
+refuse_dots <- function(...) {
+  if (...length()) {
+    named <- setdiff(...names(), c("", NA))
+    if (length(named)) {
+      refuse("there is no option ", toString(sQuote(named, FALSE)), type = "TypeError")
+    }
+    refuse("options must be named, as in given = z", type = "TypeError")
+  }
+}
+
+# For the options that never reach Python.
+check_number <- function(value, low, high) {
+  if (!is.numeric(value) || length(value) != 1 || !isTRUE(value >= low && value <= high)) {
+    refuse(deparse1(substitute(value)), " must be from ", low, " to ", high, ", not ", deparse1(value))
+  }
+}

@@ -1,0 +1,79 @@
+#' Test whether two variables are independent
+#'
+#' The test to use. It finds dependence of any shape, says where it lies, and has nothing to tune.
+#' Without `given` or `serial`, the p-value is exact.
+#'
+#' @section Formulas:
+#' `y ~ x` tests two variables, `y ~ x | z1 + z2` tests them given the others, and `~ x + y` is as
+#' in [cor.test()]. Either side may list several variables, which are tested jointly:
+#' `y1 + y2 ~ x1 + log(x2)`. On the right, a dot stands for all other columns of `data`.
+#'
+#' @param x,y One or several columns each: vectors, matrices or data frames of numbers, logicals,
+#'   dates, times, durations, factors or text or, with `data`, the names of its columns.
+#' @param ... Options for the default method. Their names must be given in full.
+#' @param given Confounders, of the same kinds. If they are discrete and their cells are filled,
+#'   the test is exact within the cells. Otherwise `x` and `y` are regressed on them, and the
+#'   p-value comes from a formula.
+#' @param strata Groups, such as batches, sites or subjects. Rows are permuted only within them.
+#'   With a formula, it is looked for in `data` first.
+#' @param serial Whether the rows are consecutive times of stationary series, which may be
+#'   autocorrelated.
+#' @param max_lag With `serial`, also look for dependence between rows up to this far apart,
+#'   either way. By default 10, or a fortieth of the rows if that is less.
+#' @param n_resamples Resamples to compare with. The smallest possible p-value is
+#'   `1 / (1 + n_resamples)`.
+#' @param data A data frame, a matrix or a list of columns.
+#' @param nan_policy `"omit"` drops and counts the rows with an `NA` or `NaN`; `"raise"` refuses
+#'   them.
+#' @param rng A seed, such as a result's `seed`. By default it is drawn from R's generator, so
+#'   [set.seed()] makes a run repeatable. Python gives the same result for the same seed.
+#' @param backend `"numpy"` (the default) or `"cupy"`, for a GPU.
+#' @param workers Threads for large inputs: by default one a core, up to 8. The result does not
+#'   depend on it.
+#' @param progress Whether to show a progress bar.
+#' @param formula A formula: see below.
+#' @param subset The rows to use: a condition, which is evaluated in `data`, or row numbers.
+#' @param na.action A function such as [na.fail()], applied before `nan_policy`.
+#' @returns An `htest` of plain R values, which [plot()][plot.mwmc_htest] draws and
+#'   [mwmc_regions()] reads. Beside `statistic`, `p.value` and `estimate` (the effect size, from 0
+#'   to 1) it holds:
+#'   \item{n, n_dropped}{Rows used, and rows dropped for a missing value.}
+#'   \item{procedure}{`"permutation"`, `"stratified"`, `"serial"` or `"regression"`.}
+#'   \item{null_distribution}{The statistics of the resamples.}
+#'   \item{pvalue_interval}{A 95% interval for the p-value that all permutations would give.}
+#'   \item{level_coefficients}{The largest correlation of each level of `x` (rows, from level 0)
+#'     with each level of `y`.}
+#'   \item{lag}{With `serial`, the lag with most evidence. Positive means that `y` follows `x`.}
+#'   \item{seed}{The `rng` that repeats the run.}
+#'   \item{preview}{Up to 5,000 of the rows, for plots.}
+#' @examples
+#' set.seed(1)
+#' x <- runif(200, -1, 1)
+#' y <- x^2 + rnorm(200, sd = 0.2)
+#' mwmc_test(x, y)
+#'
+#' cars <- mwmc_auto_mpg()
+#' mwmc_test(mpg ~ acceleration | weight + horsepower, data = cars, subset = origin == 1)
+#' mwmc_test(Sepal.Width ~ Sepal.Length, data = iris, strata = Species)
+#' @aliases independence_test
+#' @export
+mwmc_test <- function(x, ...) {
+  UseMethod("mwmc_test")
+}
+
+#' @rdname mwmc_test
+#' @export
+mwmc_test.default <- function(x, y, ..., given = NULL, strata = NULL, serial = FALSE,
+                              max_lag = NULL, n_resamples = 999, data = NULL, nan_policy = "omit",
+                              rng = NULL, backend = NULL, workers = NULL, progress = FALSE) {
+  refuse_dots(...)
+  forward("independence_test", c("x", "y"), c("given", "strata"))
+}
+
+#' @rdname mwmc_test
+#' @export
+mwmc_test.formula <- function(formula, data = NULL, subset = NULL,
+                              na.action = NULL, # nolint: object_name_linter.
+                              ..., strata = NULL) {
+  with_formula(mwmc_test.default, ...)
+}

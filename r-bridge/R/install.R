@@ -1,0 +1,81 @@
+python_version <- ">=3.11"
+
+# inst/python links to the Python package and its pyproject.toml, which installation copies.
+carried <- function(...) {
+  system.file("python", ..., package = "mwmc")
+}
+
+python_packages <- function() {
+  project <- paste(readLines(carried("pyproject.toml"), warn = FALSE), collapse = "\n")
+  listed <- regmatches(project, regexpr("(?s)\ndependencies = \\[.*?\n\\]", project, perl = TRUE))
+  gsub('"', "", unlist(regmatches(listed, gregexpr('"[^"]+"', listed))))
+}
+
+#' Set up Python for mwmc
+#'
+#' This package carries its own Python code, which needs Python 3.11 or later with NumPy, SciPy,
+#' Polars and a few small libraries. Unless you have chosen a Python, reticulate fetches all of
+#' them on first use. Call this once to have a lasting environment instead, `r-mwmc`, which
+#' reticulate then finds by itself, or to add the libraries to a Python of your own.
+#'
+#' @param python The path of a Python to install into. By default, the virtual environment
+#'   `r-mwmc` is created or brought up to date.
+#' @param extra_packages More Python packages, such as `"cupy-cuda12x[ctk]"` for
+#'   `backend = "cupy"`.
+#' @returns The path of the Python, invisibly.
+#' @examples
+#' \dontrun{
+#' mwmc_install()
+#' }
+#' @export
+mwmc_install <- function(python = NULL, extra_packages = character()) {
+  if (is.null(python)) {
+    if (!reticulate::virtualenv_exists("r-mwmc")) {
+      if (is.null(reticulate::virtualenv_starter(python_version))) {
+        reticulate::install_python()
+      }
+      reticulate::virtualenv_create("r-mwmc", version = python_version, packages = FALSE)
+    }
+    python <- reticulate::virtualenv_python("r-mwmc")
+  }
+  python <- path.expand(python)
+  run <- function(...) system2(python, shQuote(c("-m", ...)), stdout = "") == 0
+  # An environment made by uv has no pip.
+  if (!run("ensurepip") || !run("pip", "install", python_packages(), extra_packages)) {
+    refuse("pip could not install into ", python, "; its own message is above")
+  }
+  invisible(python)
+}
+
+start_python <- function() {
+  if (commandArgs()[1] == "rpy2") {
+    refuse("this R runs inside Python: call mwmc.rbridge.attach() there first")
+  }
+  tryCatch(import_server(), error = function(error) {
+    reason <- strsplit(trimws(conditionMessage(error)), "\n")[[1]][1]
+    refuse("mwmc could not start Python: ", reason, "\n", setup_advice(), type = "ImportError")
+  })
+}
+
+import_server <- function() {
+  reticulate::py_require(python_packages(), python_version)
+  if (reticulate::virtualenv_exists("r-mwmc")) {
+    reticulate::use_virtualenv("r-mwmc", required = FALSE)
+  }
+  reticulate::import_from_path("mwmc.rbridge._server", carried())$serve
+}
+
+setup_advice <- function() {
+  if (!reticulate::py_available()) {
+    chosen <- if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) "Unset RETICULATE_PYTHON, run" else "Run"
+    return(paste(chosen, "mwmc::mwmc_install() and try again."))
+  }
+  python <- reticulate::py_exe()
+  if (reticulate::py_version() < sub(">=", "", python_version)) {
+    return(paste0(
+      python, " is older than mwmc needs (", python_version, "). Run mwmc::mwmc_install(), ",
+      "restart R, and call reticulate::use_virtualenv(\"r-mwmc\") first."
+    ))
+  }
+  paste0("Run mwmc::mwmc_install(", deparse(python), ") and restart R.")
+}

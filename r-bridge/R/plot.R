@@ -1,0 +1,99 @@
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+colours <- c(positive = "#D55E00", negative = "#0072B2", neutral = "#444444")
+
+#' Plot a test
+#'
+#' The sample with boxes around its strongest distinct regions, the largest correlation of each
+#' level of `x` with each level of `y`, and the statistic among those of the resamples. The result
+#' holds all that is drawn, so it plots after [readRDS()], and without Python.
+#'
+#' @param x What [mwmc_test()], [wit_test()] or [conditional_rv_test()] returned.
+#' @param which Some of `"scatter"`, `"levels"` and `"null"`. By default, all that the result has.
+#' @param data A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
+#'   with the columns that the result names in `x$x` and `x$y`.
+#' @param max_regions The most boxes to draw.
+#' @param ... Graphical parameters for each panel's frame, such as `main` and `xlim`.
+#' @returns `x`, invisibly.
+#' @examples
+#' result <- mwmc_test(mpg ~ acceleration, data = mwmc_auto_mpg())
+#' plot(result)
+#' plot(result, "scatter", max_regions = 1)
+#' @export
+plot.mwmc_htest <- function(x, which = NULL, data = NULL, max_regions = 4, ...) {
+  held <- list(scatter = x$preview, levels = x$level_coefficients, null = x$null_distribution)
+  panels <- names(held)[lengths(held) > 0]
+  which <- if (is.null(which)) panels else which
+  if (!length(which) || !all(which %in% panels)) {
+    refuse("which must be among ", toString(dQuote(panels, FALSE)), " for this result")
+  }
+  if (length(which) > 1) {
+    before <- graphics::par(mfrow = c(1, length(which)), pty = "s")
+    on.exit(graphics::par(before))
+  }
+  for (panel in which) {
+    switch(panel,
+      scatter = plot_scatter(x, data, max_regions, ...),
+      levels = plot_levels(x, ...),
+      null = plot_null(x, ...)
+    )
+  }
+  invisible(x)
+}
+
+# An empty frame. The caller's graphical parameters override `.defaults`.
+new_plot <- function(.across, .up, .defaults, ...) {
+  frame <- c(list(x = range(.across), y = range(.up), type = "n", bty = "l"), .defaults)
+  do.call(graphics::plot.default, utils::modifyList(frame, list(...)), quote = TRUE)
+}
+
+shades <- function(limits) {
+  ends <- c(if (limits[1] < 0) colours[["negative"]], "white", colours[["positive"]])
+  grDevices::colorRampPalette(ends)(100)
+}
+
+# With `values[i, j]` at x = i, y = j, and grey where it is NA.
+draw_cells <- function(values, limits) {
+  edges <- lapply(dim(values), function(count) 0:count + 0.5)
+  graphics::rect(0.5, 0.5, max(edges[[1]]), max(edges[[2]]), col = "grey85", border = NA)
+  graphics::image(edges[[1]], edges[[2]], values, zlim = limits, col = shades(limits), add = TRUE)
+}
+
+plot_levels <- function(result, ...) {
+  values <- result$level_coefficients
+  top <- max(values, 1e-9)
+  new_plot(c(0.5, nrow(values) + 0.5), c(0.5, ncol(values) + 0.5), list(
+    xlab = paste("level of", listed(result$x)), ylab = paste("level of", listed(result$y)),
+    main = "Correlation by level", axes = FALSE
+  ), ...)
+  draw_cells(values, c(0, top))
+  graphics::text(
+    row(values), col(values), sprintf("%.2f", values),
+    col = ifelse(values > 0.8 * top, "white", "black"), cex = min(1, 4.5 / nrow(values))
+  )
+  for (side in 1:2) {
+    places <- seq_len(dim(values)[side])
+    graphics::axis(side, places, places - 1, tick = FALSE, las = 1)
+  }
+}
+
+plot_null <- function(result, ...) {
+  values <- result$null_distribution
+  width <- if (diff(range(values)) > 1e-6) diff(range(values)) else 1
+  edges <- min(values) + width * 0:40 / 40
+  counts <- tabulate(findInterval(values, edges, all.inside = TRUE), 40)
+  # A statistic far off the scale would flatten the histogram, so an arrow points to it.
+  edge <- min(values) + 1.25 * width
+  new_plot(c(edges, min(result$statistic, edge)), c(0, 1.1 * counts), list(
+    xlab = names(result$statistic), ylab = "resamples",
+    main = sprintf("Null distribution, p = %.3g", result$p.value)
+  ), ...)
+  graphics::rect(edges[-41], 0, edges[-1], counts, col = "grey70", border = NA)
+  colour <- colours[["positive"]]
+  if (result$statistic <= edge) {
+    graphics::segments(result$statistic, 0, y1 = max(counts), col = colour, lwd = 2)
+  } else {
+    graphics::arrows(edge - 0.2 * width, max(counts), edge, length = 0.06, col = colour, lwd = 2)
+  }
+  label <- sprintf("observed %.3g", result$statistic)
+  graphics::mtext(label, line = -1, adj = 1, col = colour, cex = graphics::par("cex"))
+}

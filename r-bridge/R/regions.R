@@ -1,0 +1,88 @@
+#' Where the dependence is
+#'
+#' The pairs of wavelets that carry a test's evidence, strongest first. Their p-values are adjusted
+#' for all pairs, so under independence the table is empty at least `1 - alpha` of the time.
+#' It needs no Python.
+#'
+#' @param result What [mwmc_test()] returned. The regression test finds no regions, and
+#'   [wit_test()] only its strongest.
+#' @param alpha The largest adjusted p-value to keep.
+#' @returns A data frame with the columns `x`, `y` (names), `x_range`, `y_range` (in words),
+#'   `x_low`, `x_high`, `y_low`, `y_high` (in the data's units; `NA` for factors), `x_level`,
+#'   `y_level`, `lag`, `correlation` and `pvalue`.
+#' @examples
+#' result <- mwmc_test(accel ~ mag, data = attenu)
+#' head(mwmc_regions(result), 3)
+#' @export
+mwmc_regions <- function(result, alpha = 0.05) {
+  if (!inherits(result, "mwmc_htest") || is.null(result$preview)) {
+    refuse("result must come from mwmc_test() or wit_test()")
+  }
+  check_number(alpha, 0, 1)
+  region_table(result, alpha)
+}
+
+# The significant pairs, with their supports as the numbers under the preview's columns.
+find_regions <- function(result, alpha, most = Inf) {
+  pairs <- result$wavelets
+  found <- which(pairs$pvalue <= alpha & pairs$correlation != 0)
+  # Rounded, so that equals stay in order from coarse to fine.
+  found <- utils::head(found[order(-round(as.double(pairs$score[found]), 6))], most)
+  place <- arrayInd(found, lengths(list(pairs$lag, pairs$y$level, pairs$x$level)))
+  list(
+    x = lapply(pairs$x, `[`, place[, 3]),
+    y = lapply(pairs$y, `[`, place[, 2]),
+    lag = as.integer(pairs$lag[place[, 1]]),
+    correlation = as.double(pairs$correlation[found]),
+    pvalue = as.double(pairs$pvalue[found])
+  )
+}
+
+region_table <- function(result, alpha, most = Inf) {
+  regions <- find_regions(result, alpha, most)
+  x <- side_of_regions(regions$x, result$preview$x)
+  y <- side_of_regions(regions$y, result$preview$y)
+  list2DF(c(
+    list(
+      x = x$name, y = y$name, x_range = x$words, y_range = y$words,
+      x_low = x$low, x_high = x$high, y_low = y$low, y_high = y$high,
+      x_level = x$level, y_level = y$level
+    ),
+    regions[c("lag", "correlation", "pvalue")]
+  ))
+}
+
+side_of_regions <- function(supports, columns) {
+  names <- as.character(names(columns)[supports$column])
+  words <- vapply(seq_along(names), function(i) {
+    stretch(names[i], c(supports$low[i], supports$high[i]), columns[[names[i]]])
+  }, "")
+  # One class serves the whole column, so dates give way to numbers in a mixed vector.
+  classes <- lapply(columns, attributes)
+  measured <- !vapply(columns, is.factor, NA)
+  shared <- if (length(unique(classes[measured])) == 1) columns[measured][[1]]
+  kept <- vapply(classes, identical, NA, attributes(shared))[supports$column]
+  ends <- function(values) in_units(replace(as.double(values), !kept, NA), shared)
+  list(
+    name = names, words = words, low = ends(supports$low), high = ends(supports$high),
+    level = as.integer(supports$level)
+  )
+}
+
+# Numbers with the class of a column. A factor's stay its codes.
+in_units <- function(values, column) {
+  if (is.factor(column)) values else `attributes<-`(values, attributes(column))
+}
+
+# A part of a variable's range, with as many digits as tell its ends apart.
+stretch <- function(name, ends, column) {
+  if (is.factor(column)) {
+    words <- levels(column)[c(ceiling(ends[1]), floor(ends[2]))]
+  } else if (inherits(column, c("Date", "POSIXct"))) {
+    words <- format(in_units(ends, column))
+  } else {
+    digits <- Find(function(d) diff(signif(ends, d - 2)) != 0, 4:16, nomatch = 4)
+    words <- trimws(paste(sprintf("%.*g", digits, ends), attr(column, "units")))
+  }
+  if (ends[1] == ends[2]) paste(name, "=", words[1]) else paste(name, "from", words[1], "to", words[2])
+}

@@ -1,0 +1,118 @@
+# Python's results as R objects. mwmc/rbridge/_results.py is the other half.
+
+as_result <- function(value) {
+  record <- attr(value, "record")
+  if (is.null(record)) {
+    return(value)
+  }
+  attr(value, "record") <- NULL
+  switch(record,
+    IndependenceResult = independence_htest(value),
+    WitResult = wit_htest(value),
+    ConditionalRvResult = htest(
+      value, "Conditional RV test", resampled(value, "sign flips"), "residual RV",
+      alternative = "the average conditional covariance is not zero"
+    ),
+    CausalGraph = structure(value, class = "mwmc_graph"),
+    PowerCurve = structure(value, class = "mwmc_power")
+  )
+}
+
+# For mwmc.rbridge.to_r().
+unpack_result <- function(message) {
+  as_result(unserialize(message))
+}
+
+independence_htest <- function(fields) {
+  names(fields)[names(fields) == "method"] <- "procedure"
+  within <- listed(c(fields$given, fields$strata))
+  how <- switch(fields$procedure,
+    permutation = resampled(fields, "permutations"),
+    stratified = paste(resampled(fields, "permutations"), "within", within),
+    serial = paste(resampled(fields, "circular shifts"), "at lags up to", fields$max_lag),
+    regression = paste("regression on", within)
+  )
+  htest(fields, "Independence test", how, "evidence")
+}
+
+wit_htest <- function(fields) {
+  if (!is.null(fields$wavelets)) {
+    span <- function(role) {
+      support <- fields$wavelets[[role]]
+      ends <- lapply(support[c("low", "high")], in_units, fields$preview[[role]][[1]])
+      c(support[c("level", "shift")], ends)
+    }
+    correlation <- fields$wavelets$correlation
+    fields$strongest <- list(x = span("x"), y = span("y"), correlation = correlation)
+  }
+  fields$coefficient <- fields$statistic
+  how <- paste0(
+    fields$wavelet, " wavelets to level ", fields$level, ", ", fields$scaling, " scaling, ",
+    if (!is.null(fields$regression)) paste(fields$regression, "residuals, "),
+    resampled(fields, "permutations")
+  )
+  htest(fields, "Wavelet independence test", how, "MWMC")
+}
+
+htest <- function(fields, title, how, statistic, alternative = "the variables are dependent") {
+  tested <- paste(listed(fields$x), "and", listed(fields$y))
+  standard <- list(
+    statistic = `names<-`(fields$statistic, statistic),
+    parameter = c(n = fields$n),
+    p.value = fields$pvalue,
+    estimate = c(coefficient = fields$coefficient),
+    alternative = alternative,
+    method = paste0(title, " (", how, ")"),
+    data.name = if (length(fields$given)) paste(tested, "given", listed(fields$given)) else tested
+  )
+  fields[c("statistic", "pvalue", "coefficient")] <- NULL
+  `class<-`(c(standard, fields), c("mwmc_htest", "htest"))
+}
+
+resampled <- function(fields, what) {
+  paste(fields$n_resamples, what)
+}
+
+listed <- function(names) {
+  if (length(names) == 1) {
+    return(names)
+  }
+  shown <- if (length(names) <= 5) names else c(names[1:3], paste("and", length(names) - 3, "more"))
+  paste0("(", paste(shown, collapse = ", "), ")")
+}
+
+# Python knows times only as instants, so the preview gets its zones back from the input.
+with_time_zones <- function(result, variables) {
+  for (role in if (inherits(result, "htest")) names(result$preview)) {
+    for (name in names(result$preview[[role]])) {
+      if (inherits(result$preview[[role]][[name]], "POSIXct")) {
+        attr(result$preview[[role]][[name]], "tzone") <- attr(variables[[role]][[name]], "tzone")
+      }
+    }
+  }
+  result
+}
+
+#' @export
+print.mwmc_htest <- function(x, digits = getOption("digits"), ...) {
+  NextMethod()
+  number <- function(value) format(value, digits = max(1, digits - 4))
+  strongest <- region_table(x, if (is.null(x$strongest)) 0.05 else 1, most = 1)
+  lines <- c(
+    sprintf("rows: %d used, %d dropped as incomplete", x$n, x$n_dropped),
+    if (x$n_resamples > 0) {
+      ends <- vapply(x$pvalue_interval, number, "")
+      sprintf("95 percent Monte Carlo interval of the p-value: %s to %s", ends[1], ends[2])
+    },
+    if (isTRUE(x$max_lag > 0) && x$p.value <= 0.05) {
+      sprintf("lag with most evidence: %d (positive: %s follows)", x$lag, listed(x$y))
+    },
+    sprintf(
+      "strongest at: %s, %s (correlation %s)",
+      strongest$x_range, strongest$y_range, number(strongest$correlation)
+    ),
+    sprintf("repeat with: rng = %.0f", x$seed)
+  )
+  cat(lines, "", sep = "\n")
+  invisible(x)
+}

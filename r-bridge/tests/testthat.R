@@ -1,0 +1,4 @@
+library(testthat)
+library(mwmc)
+
+test_check("mwmc")

@@ -1,0 +1,80 @@
+d <- chain()
+
+test_that("a screen is a data frame, strongest first", {
+  pairs <- mwmc_screen(d)
+  expect_s3_class(pairs, "data.frame")
+  expect_setequal(paste0(pairs$x, pairs$y)[1:3], c("ab", "ac", "bc"))
+  expect_equal(pairs$qvalue, p.adjust(pairs$pvalue, "BH"))
+  expect_equal(pairs$pearson, cor(d)[cbind(pairs$x, pairs$y)])
+  expect_identical(mwmc_screen(as.matrix(d)), pairs)
+  expect_identical(nrow(mwmc_screen(d, top = 2)), 2L)
+  expect_identical(nrow(mwmc_screen(d, max_qvalue = 0)), 0L)
+  expect_contains(drawn_text(plot(pairs)), names(d))
+})
+
+test_that("a screen takes a target and confounders, by name or as vectors", {
+  pairs <- mwmc_screen(d, target = "c", given = "b")
+  expect_setequal(pairs$x, c("a", "d"))
+  expect_gt(min(pairs$pvalue), 0.01)
+  expect_identical(mwmc_screen(d[c(1, 4)], target = d$c, given = d$b)$pvalue, pairs$pvalue)
+  expect_identical(mwmc_screen(d, target = 3, given = 2), pairs)
+  expect_error(mwmc_screen(cbind(d, d)), "two columns named 'a'")
+})
+
+test_that("Python's warning about columns left out is an R warning", {
+  d$id <- paste0("row", 1:200)
+  d$nested <- as.list(1:200)
+  expect_warning(pairs <- mwmc_screen(d), "^2 of the columns cannot", class = "mwmc_warning")
+  expect_identical(nrow(pairs), 6L)
+})
+
+test_that("discovery gives a graph of plain values", {
+  graph <- mwmc_discover(d, alpha = 0.01, rng = 1)
+  expect_true(holds_plain_values(graph))
+  expect_identical(paste(graph$edges$source, graph$edges$target), c("a b", "b c"))
+  expect_identical(with(graph$separating_sets, given[x == "a" & y == "c"]), list("b"))
+  expect_identical(sum(as.matrix(graph)), 4L)
+  expect_identical(as.data.frame(graph), graph$edges)
+  expect_match(graph$dot, "^digraph")
+  expect_output(print(graph), "a -- b")
+  expect_contains(drawn_text(plot(graph)), names(d))
+  expect_identical(mwmc_discover(d, alpha = 0.01, test = mwmc_test, rng = 1), graph)
+  empty <- mwmc_discover(d[c("a", "d")], alpha = 0.01, rng = 1)
+  expect_output(print(empty), "isolated +a, d")
+  expect_identical(sum(as.matrix(empty)), 0L)
+  expect_contains(drawn_text(plot(empty)), "d")
+})
+
+test_that("knowledge is taken in R's forms", {
+  arrow <- function(...) as.matrix(mwmc_discover(d[2:3], ...))[cbind(c("b", "c"), c("c", "b"))]
+  for (edge in list(list(c("b", "c")), c("b", "c"), cbind("b", "c"), data.frame(factor("b"), "c"))) {
+    expect_identical(arrow(required = edge), c(1L, 0L))
+    expect_identical(arrow(forbidden = edge), c(0L, 1L))
+  }
+  expect_identical(arrow(tiers = list(first = "c", then = "b")), c(0L, 1L))
+  expect_error(arrow(required = list(c("b", "e"))), "there is no column 'e'")
+})
+
+test_that("discovery takes wit, and an R function", {
+  by_wit <- mwmc_discover(d, max_depth = 0, test = wit_test, test_options = list(level = 1))
+  expect_identical(by_wit[c("test", "test_options")], list(test = "wit", test_options = list(level = 1)))
+  chain_oracle <- function(x, y, given, data, apart) {
+    expect_identical(data, d[1:3])
+    as.double(setequal(c(x, y), apart) && identical(given, "b"))
+  }
+  graph <- mwmc_discover(d[1:3], test = chain_oracle, test_options = list(apart = c("a", "c")))
+  expect_identical(graph$edges$target, c("b", "c"))
+  by_htest <- function(x, y, given, data) mwmc_test(x, y, given = given, data = data)
+  expect_identical(mwmc_discover(d[1:3], alpha = 0.01, test = by_htest)$edges$target, c("b", "c"))
+  expect_error(mwmc_discover(d, test = function(...) "yes"), "must return one p-value")
+})
+
+test_that("a file's types become R's", {
+  path <- tempfile()
+  writeLines(c("day;dose;site", "2024-02-29;0,5;7", "2024-03-01;NA;8"), path)
+  expected <- data.frame(
+    day = as.Date(c("2024-02-29", "2024-03-01")), dose = c(0.5, NA), site = factor(7:8)
+  )
+  expect_identical(mwmc_read_table(path, categorical = "site"), expected)
+  expect_error(mwmc_read_table(tempfile()), class = "mwmc_error")
+})

@@ -1,0 +1,110 @@
+"""The R package's own tests, and what only a fresh process can show, through each transport."""
+
+import json
+import sys
+import zipfile
+
+from .conftest import PACKAGE, ROOT, run, succeeded
+
+
+def test_testthat(in_r):
+    folder = json.dumps(str(PACKAGE / "tests" / "testthat"))
+    code = f"""
+        done <- as.data.frame(testthat::test_dir({folder}, reporter = "summary"))
+        stopifnot(sum(done$passed) > 200, !done$skipped, !done$warning)
+    """
+    succeeded(in_r(code))
+
+
+def test_one_seed_gives_the_same_bytes_through_both(transports):
+    code = """
+        set.seed(1)
+        results <- list(
+          mwmc_test(Ozone ~ Day, airquality, strata = Month),
+          wit_test(mpg ~ qsec | wt, mtcars, regression = "linear"),
+          mwmc_discover(iris[-1], max_depth = 0),
+          mwmc_power(simulate = function(n) list(rnorm(n), runif(n)), n = 9, n_simulations = 3),
+          runif(1)
+        )
+        dput(results, control = "exact")
+        cat(isNamespaceLoaded("reticulate"))
+    """
+    *by_reticulate, loaded = succeeded(transports["reticulate"](code)).splitlines()
+    *by_rpy2, loaded_under_rpy2 = succeeded(transports["rpy2"](code)).splitlines()
+    assert by_reticulate == by_rpy2
+    assert (loaded, loaded_under_rpy2) == ("TRUE", "FALSE")
+
+
+def test_progress_is_shown_and_an_interrupt_ends_the_code_without_a_traceback(in_r):
+    done = in_r("""
+        invisible(mwmc_screen(mtcars, progress = TRUE))
+        invisible(mwmc_discover(mtcars[1:3], progress = TRUE))
+        system(paste("(sleep 0.5; kill -INT", Sys.getpid(), ")"), wait = FALSE)
+        mwmc_power(mtcars$mpg, mtcars$wt, n = 100, n_simulations = 1e4)
+        cat("went on")
+    """)
+    assert done.stderr.count("100%") >= 2
+    assert "went on" not in done.stdout
+    assert "_power.py" not in done.stderr
+
+
+def test_plain_input_imports_no_frame_library():
+    code = """
+import sys, mwmc
+assert "rpy2" not in sys.modules
+mwmc.rbridge.attach()
+from rpy2 import rinterface
+rinterface.evalr('''
+    d <- data.frame(iris, day = Sys.Date() + 1:150, text = letters[1:3], flag = c(TRUE, NA, FALSE))
+    mwmc_test(day + text ~ Species + flag, d)
+    mwmc_discover(d[4:6], max_depth = 0)''')
+assert not {"polars", "pandas"} & set(sys.modules)
+"""
+    succeeded(run(sys.executable, "-c", code))
+
+
+def test_results_print_and_plot_without_python_and_the_first_call_says_what_to_run(
+    r, library, tmp_path
+):
+    saved = str(tmp_path / "results.rds")
+    r("saveRDS(list(mwmc_test(dist ~ speed, cars), mwmc_discover(cars)), path)", path=saved)
+    code = """library(mwmc); pdf(NULL)
+        for (result in readRDS("results.rds")) plot(print(result))
+        stopifnot(!isNamespaceLoaded("reticulate"))
+        mwmc_test(1:9, 1:9)"""
+    (tmp_path / "script.R").write_text(code)
+    missing = str(tmp_path / "python")
+    done = run("Rscript", "script.R", cwd=tmp_path, R_LIBS=library, RETICULATE_PYTHON=missing)
+    assert "Causal graph of 2 variables" in done.stdout
+    assert "Unset RETICULATE_PYTHON, run mwmc::mwmc_install() and try again" in done.stderr
+
+
+def test_a_python_without_the_libraries_is_named_in_the_command_to_run(library, tmp_path):
+    succeeded(run(sys.executable, "-m", "venv", "--without-pip", tmp_path))
+    python = str(tmp_path / "bin" / "python")
+    code = "mwmc::mwmc_test(1:9, 1:9)"
+    done = run("Rscript", "-e", code, cwd=tmp_path, R_LIBS=library, RETICULATE_PYTHON=python)
+    assert f'Run mwmc::mwmc_install("{python}") and restart R' in done.stderr
+    assert "Traceback" not in done.stderr
+
+
+def test_the_r_package_runs_the_python_code_that_it_carries(library):
+    code = 'x <- mwmc::mwmc_coefficient(1:9, 1:9); cat(reticulate::import("mwmc")$`__file__`)'
+    assert succeeded(run("Rscript", "-e", code, R_LIBS=library)).startswith(library)
+
+
+def test_the_wheel_carries_the_r_code_for_a_cell_of_ipython(tmp_path):
+    uv = ROOT / ".venv" / "bin" / "uv"
+    succeeded(run(uv, "build", "--wheel", "--out-dir", tmp_path, ROOT))
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path)
+    code = """
+import mwmc
+from IPython.core.interactiveshell import InteractiveShell
+shell = InteractiveShell.instance()
+shell.run_line_magic("load_ext", "rpy2.ipython")
+mwmc.rbridge.attach()
+shell.run_cell_magic("R", "-o result", "result <- mwmc_test(dist ~ speed, cars)$p.value")
+print(mwmc.__file__, shell.user_ns["result"][0])
+"""
+    printed = succeeded(run(sys.executable, "-c", code, cwd=tmp_path, IPYTHONDIR=str(tmp_path)))
+    assert printed.split() == [str(tmp_path / "mwmc" / "__init__.py"), "0.001"]
