@@ -12,7 +12,7 @@ from ._core.screening.tiles import tiles
 from ._inputs.backends import Backend
 from ._inputs.columns import Column, as_arrays
 from ._inputs.options import Seed, one_of, real_number, seed_from, whole_number
-from ._inputs.running import running
+from ._inputs.running import running, thread_count
 from ._inputs.sample import NanPolicy
 from ._inputs.variables import HasArray, Table, Variable
 from ._screen_table import ScreenedTable, named_columns, read_roles, read_table
@@ -26,8 +26,9 @@ MOST_PAIRS = 500_000_000
 # A result's row takes about 200 bytes to make.
 MOST_RESULT_ROWS = 10_000_000
 # Columns in a block: on a CPU, on a GPU, and given confounders. Tall tables have narrower ones.
-CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 128, 512, 48
-BLOCK_VALUES = 2**23
+CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
+# Values in a block. Each takes about 60 bytes while it is described, and 500 in a regression's fit.
+BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**23, 2**19
 # Pairs times rows that take about five seconds. A pair given confounders costs far more.
 LONG_RUN, GIVEN_COST = 2 * 10**9, 500
 
@@ -114,7 +115,9 @@ def screen(
     work = (pairs + 100 * len(columns)) * max(like.shape[0], 500)
     work *= GIVEN_COST if table.given else 1
     shown = work > LONG_RUN if progress is None else progress
-    with running(like, work // 100, workers, shown) as execution:
+    # BLAS has threads of its own for the matrix products, which take half of a tile's time.
+    threads = max(1, thread_count(None) // 2) if workers is None else workers
+    with running(like, work // 100, threads, shown) as execution:
         prepared = execution.for_sorting(like).map(
             lambda c: screened(c.values, c.missing, c.kind == "nominal"), columns
         )
@@ -153,7 +156,8 @@ def _require_few_pairs(pairs: int, keeps_all: bool) -> None:
 def _width(table: ScreenedTable, backend: Backend | None) -> int:
     like = table.columns[0].values
     usual = CPU_WIDTH if on_host(like) and backend != "cupy" else GPU_WIDTH
-    return min(GIVEN_WIDTH if table.given else usual, max(8, BLOCK_VALUES // like.shape[0]))
+    most, values = (GIVEN_WIDTH, GIVEN_BLOCK_VALUES) if table.given else (usual, BLOCK_VALUES)
+    return min(most, max(2, values // like.shape[0]))
 
 
 def _confounders(given: Sequence[Column]) -> tuple[list[Floats], list[bool]]:

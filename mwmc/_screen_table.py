@@ -1,7 +1,7 @@
 """A whole table as columns to screen."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,8 +10,8 @@ import numpy as np
 from ._core.arrays import namespace, to_host
 from ._inputs.backends import Backend, mover
 from ._inputs.columns import MOST_REGRESSED_CATEGORIES, Column
-from ._inputs.objects import NEARLY_ALL
 from ._inputs.sample import FEWEST_ROWS, NanPolicy, _common_length, complete_rows, missing_rows
+from ._inputs.spellings import NEARLY_ALL
 from ._inputs.variables import _stays_on_device, read_variable
 
 MOST_CATEGORIES = MOST_REGRESSED_CATEGORIES
@@ -70,33 +70,63 @@ def read_roles(
     columns: Mapping[str, object], roles: Mapping[str, object]
 ) -> tuple[dict[str, list[Column]], set[str]]:
     """The target and the confounders, and the names of the table's columns that they take."""
-    read: dict[str, list[Column]] = {}
+    read = {
+        role: _read_role(role, part, columns) for role, part in roles.items() if part is not None
+    }
     taken: set[str] = set()
-    for role, variable in roles.items():
-        if variable is None:
-            continue
-        from ._inputs.frames import is_reference, look_up
-
-        parts = list(variable) if isinstance(variable, list | tuple) else [variable]
-        numbers = all(isinstance(part, int | np.integer) and str(part) in columns for part in parts)
-        # A list of whole numbers as long as the table is a variable, and a shorter one is names.
-        if isinstance(variable, int | np.integer) or (
-            numbers and len(set(parts)) == len(parts) < len(columns)
-        ):
-            parts = variable = [str(part) for part in parts]
-        if not parts:
-            raise ValueError(f"{role} has no columns; leave it out, or pass None")
-        referred = all(map(is_reference, parts))
-        read[role] = read_variable(
-            role, look_up({role: variable}, columns)[role] if referred else variable
+    for role, found in read.items():
+        # An array has no name but its role, so it is not the table's column of that name.
+        names = {column.name for column in found} - (
+            set() if _names(roles[role], columns) else {role}
         )
-        names = {column.name for column in read[role]}
         if shared := sorted(taken & names):
             raise ValueError(f"{shared[0]} is both the target and given; drop it from one of them")
         taken |= names
-        for column in read[role]:
-            _require_screenable(column, role)
+        for column in found:
+            _require_values(column)
+            _require_few_categories(column)
     return read, taken
+
+
+def _read_role(role: str, variable: object, columns: Mapping[str, object]) -> list[Column]:
+    if isinstance(variable, list | tuple) and not variable:
+        raise ValueError(f"{role} has no columns; leave it out, or pass None")
+    if isinstance(variable, np.ndarray):
+        return read_variable(role, variable)
+    from ._inputs.frames import is_reference, look_up, require_columns  # arrays need no frames
+
+    if names := _names(variable, columns):
+        require_columns(role, names, list(columns))
+        return [column for name in names for column in _read_column(name, columns[name])]
+    parts = variable if isinstance(variable, list | tuple) else [variable]
+    if all(map(is_reference, parts)) and not all(isinstance(part, str) for part in parts):
+        variable = look_up({role: variable}, columns)[role]
+    return read_variable(role, variable)
+
+
+def _names(variable: object, columns: Mapping[str, object]) -> list[str]:
+    """The columns that `variable` names, by text or by number, if that is what it does."""
+    if isinstance(variable, str | int | np.integer):
+        return [str(variable)]
+    if not isinstance(variable, list | tuple):
+        return []
+    if not all(isinstance(part, str | int | np.integer) for part in variable):
+        return []
+    # A list with an entry for each row is a variable, unless each entry names another column.
+    names = list(dict.fromkeys(map(str, variable)))
+    known = set(names) <= set(columns)
+    misspelt = all(isinstance(part, str) for part in variable) and len(variable) != _rows(columns)
+    return names if (known and len(names) == len(variable) < len(columns)) or misspelt else []
+
+
+def _rows(columns: Mapping[str, object]) -> int:
+    first = next(iter(columns.values()), ())
+    return len(first) if isinstance(first, Sized) else 0
+
+
+def _read_column(name: str, source: object) -> list[Column]:
+    read = read_variable(name, source)
+    return [replace(read[0], name=name)] if len(read) == 1 else read
 
 
 def read_table(
@@ -109,8 +139,7 @@ def read_table(
     kept, faults = [], []
     for name, source in columns.items():
         try:
-            read = read_variable(name, source)
-            read = [replace(read[0], name=name)] if len(read) == 1 else read
+            read = _read_column(name, source)
             for column in read:
                 _require_few_categories(column)
         except (TypeError, ValueError) as error:
@@ -153,15 +182,13 @@ def _on_device(roles: Mapping[str, list[Column]], backend: Backend | None) -> Sc
     return ScreenedTable(columns, targets, list(sample.variables.get("given", ())))
 
 
-def _require_screenable(column: Column, role: str) -> None:
+def _require_values(column: Column) -> None:
     missing = missing_rows(column)
     present = column.values.shape[0] - (
         0 if missing is None else np.count_nonzero(to_host(missing))
     )
     if present < FEWEST_ROWS:
         raise ValueError(f"{column.name} has {present} values; at least {FEWEST_ROWS} are needed")
-    if role == "target":
-        _require_few_categories(column)
 
 
 def _require_few_categories(column: Column) -> None:

@@ -55,14 +55,15 @@ class Job:
 
     def test(self, execution: Execution) -> Floats:
         """Every pair's log p-value: shape (1, pairs)."""
-        block = cache(lambda members: block_of(self._at(members)))
+        block = cache(lambda members: [block_of(self._at(members))])
         tasks = (partial(_test, block(t.x), block(t.y), t, self.backend) for t in self.tiles)
         return self._of_every_pair(tasks, 1, execution)
 
     def test_given(self, z: list[Array], categorical: list[bool], execution: Execution) -> Floats:
         """Every pair's log p-value and coefficient: shape (2, pairs)."""
+        at = cache(self._at)
         tasks = (
-            partial(_test_given, self._at(t.x), self._at(t.y), t, z, categorical, self.backend)
+            partial(_test_given, at(t.x), at(t.y), t, z, categorical, self.backend)
             for t in self.tiles
         )
         # The regression test holds the interpreter's lock, so threads would only slow it.
@@ -77,11 +78,13 @@ class Job:
 
         def task(k: int) -> Task:
             tile, places = self.tiles[k], members[k]
-            within = np.flatnonzero(tile.wanted)[pairs[places] - starts[k]]
-            i, j = np.divmod(within, len(tile.y))
+            i, j = np.divmod(np.flatnonzero(tile.wanted)[pairs[places] - starts[k]], len(tile.y))
             columns[:, places] = np.take(tile.x, i), np.take(tile.y, j)
-            (x, i), (y, j) = (np.unique(side, return_inverse=True) for side in columns[:, places])
-            return partial(_describe, self._at(x), self._at(y), (i, j), self.backend)
+            x, y = [np.union1d(i, j)] * 2 if tile.x == tile.y else (np.unique(i), np.unique(j))
+            within = np.searchsorted(x, i), np.searchsorted(y, j)
+            of_x = self._at(np.take(tile.x, x))
+            of_y = of_x if y is x else self._at(np.take(tile.y, y))
+            return partial(_describe, of_x, of_y, within, self.backend)
 
         for k, values in zip(needed, self._results(map(task, needed), execution), strict=True):
             found[:, members[k]] = values
@@ -118,16 +121,24 @@ class Job:
                 future.cancel()
 
 
-def _moved(held: Held, backend: Backend | None) -> Held:
-    move = mover(backend, [held.codes])
-    if isinstance(held, Block):
-        return replace(held, codes=move(held.codes))
-    return replace(held, values=move(held.values), ranks=move(held.ranks), codes=move(held.codes))
+def _moved(x: list[Held], y: list[Held], backend: Backend | None) -> tuple[list[Held], list[Held]]:
+    """Both sides on the backend, and still one list if they were."""
+    move = mover(backend, [x[0].codes])
+
+    def moved(held: Held) -> Held:
+        if isinstance(held, Block):
+            return replace(held, codes=move(held.codes))
+        values, ranks, codes = map(move, (held.values, held.ranks, held.codes))
+        return replace(held, values=values, ranks=ranks, codes=codes)
+
+    of_x = list(map(moved, x))
+    return of_x, of_x if y is x else list(map(moved, y))
 
 
-def _test(x: Block, y: Block, tile: Tile, backend: Backend | None) -> Floats:
-    with running(x.codes, 0, 1, False):  # a worker's process has not seen it yet
-        return log_pvalues(_moved(x, backend), _moved(y, backend), tile.wanted)
+def _test(x: list[Block], y: list[Block], tile: Tile, backend: Backend | None) -> Floats:
+    (of_x,), (of_y,) = _moved(x, y, backend)
+    with running(of_x.codes, 0, 1, False):  # an executor's process has not been through it
+        return log_pvalues(of_x, of_y, tile.wanted)
 
 
 def _test_given(
@@ -140,13 +151,11 @@ def _test_given(
 ) -> Floats:
     from ._core.screening.conditioned import conditioned
 
-    x, move = [_moved(column, backend) for column in x], mover(backend, z)
-    y = x if tile.x == tile.y else [_moved(column, backend) for column in y]
-    return conditioned(x, y, tile.wanted, list(map(move, z)), categorical)
+    moved = list(map(mover(backend, z), z))
+    return conditioned(*_moved(x, y, backend), tile.wanted, moved, categorical)
 
 
 def _describe(
     x: list[Screened], y: list[Screened], pairs: tuple[Indices, Indices], backend: Backend | None
 ) -> Floats:
-    x, y = ([_moved(column, backend) for column in side] for side in (x, y))
-    return describe(x, y)[:, pairs[0], pairs[1]]
+    return describe(*_moved(x, y, backend))[:, pairs[0], pairs[1]]

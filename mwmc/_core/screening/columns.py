@@ -27,27 +27,23 @@ class Screened:
     nominal: bool
 
     @property
-    def present(self) -> int:
-        return int(self.counts.sum())
-
-    @property
     def complete(self) -> bool:
-        return self.present == int(self.codes.shape[0])
+        return bool(self.counts.sum() == self.codes.shape[0])
 
 
 def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
     """Two categories have an order, so they count as numbers."""
-    xp, n = namespace(values), values.shape[0]
+    xp, present = namespace(values), values.shape[0]
     if missing is None:
-        ranks, present = mid_ranks(values), n
+        ranks = mid_ranks(values)
     else:
         ranks = mid_ranks(xp.where(missing, np.inf, as_floats(values)))
-        present = max(n - int(xp.count_nonzero(missing)), 1)
+        present = max(present - int(xp.count_nonzero(missing)), 1)
     bins = (ranks + 0.5) * BINS / present
     if nominal:
         values = xp.astype(values, xp.int64)
-        sizes = _sizes(values if missing is None else values[~missing])
-        nominal = np.count_nonzero(sizes) > 2
+        sizes = _sizes(values if missing is None else values[~missing], 1)
+        nominal = bool(np.count_nonzero(sizes) > 2)
     if nominal:
         # More categories than bins are dealt out, in order of frequency.
         dealt = np.argsort(np.argsort(-sizes, kind="stable")) % BINS
@@ -56,31 +52,29 @@ def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
         bins, ranks = xp.where(missing, float(MISSING), bins), xp.where(missing, -0.5, ranks)
     codes = xp.astype(bins, xp.int32)
     counts = _sizes(codes, BINS)[:BINS]
-    return Screened(values, xp.astype(2 * ranks, xp.int64), codes, counts, bool(nominal))
+    return Screened(
+        values, xp.astype(2 * ranks, xp.int64), xp.astype(codes, xp.int8), counts, nominal
+    )
 
 
-def _sizes(codes: Array, least: int = 0) -> Floats:
+def _sizes(codes: Array, least: int) -> Floats:
     found, counts = namespace(codes).unique_counts(codes)
     return np.bincount(to_host(found), to_host(counts), least).astype(np.float64)
 
 
 @dataclass(frozen=True)
 class Block:
-    """Columns of one kind: `codes` has shape (rows, columns), and `counts` (bins, columns)."""
+    """Columns of one kind: `codes` has shape (columns, rows), and `counts` (bins, columns)."""
 
     codes: Array
     counts: Floats
     nominal: bool
     complete: bool
 
-    @property
-    def width(self) -> int:
-        return int(self.codes.shape[1])
-
 
 def block_of(columns: Sequence[Screened]) -> Block:
     xp = namespace(columns[0].codes)
-    codes = xp.stack([xp.astype(column.codes, xp.int8) for column in columns], axis=1)
+    codes = xp.stack([column.codes for column in columns])
     counts = np.stack([column.counts for column in columns], axis=1)
     if columns[0].nominal:
         counts = counts[: np.count_nonzero(counts.sum(axis=1))]

@@ -1,136 +1,134 @@
 """The sample size and the correlations of each pair in a tile."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
-from ..statistics import largest, mapped
 from ..wavelets import splines, wavelet_system
 from .columns import Screened, block_of
 from .spearman import reranked
-from .tables import looked_up, summed_products
+from .tables import Features, applied, looked_up, strips, summed_products
 
-# The paper's level, as in `independence_test`.
+# The paper's level, as in `independence_test`. Its wavelets are linear between these knots.
 LEVEL = 2
+KNOTS = np.linspace(-1, 1, 2 ** (LEVEL + 1) + 1)
 # A scatter below this share of the sum of squares is rounding.
-ROUNDING = 1e-11
-
-Features = Callable[[slice], Array]
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
 class Functions:
-    """Functions of a block's columns: `weights` times `features`, which are 0 in missing rows.
-
-    `features` gives a stretch of rows the shape (rows, columns, features).
-    """
+    """`weights` times `features`, which are 0 in missing rows."""
 
     features: Features
-    weights: Floats | None = None
-
-    def values(self, rows: slice) -> Array:
-        features = self.features(rows)
-        return features if self.weights is None else features @ to_device(self.weights.T, features)
+    weights: Floats
 
 
 class Side:
-    """A block's columns, side by side."""
+    """A block's columns, a row of each array for each."""
 
     def __init__(self, columns: Sequence[Screened]) -> None:
         xp = self.xp = namespace(columns[0].ranks)
         self.columns, self.n = columns, int(columns[0].ranks.shape[0])
         self.complete = all(column.complete for column in columns)
-        self.ranks = as_floats(xp.stack([column.ranks for column in columns], axis=1))
-        self.present = self.ranks >= 0
-        low = xp.min(xp.where(self.present, self.ranks, np.inf), axis=0)
-        reach = xp.clip((xp.max(self.ranks, axis=0) - low) / 2, 0.5, None)
-        self.scaled = (self.ranks - low) / reach - 1
-
-    def masked(self, features: Features) -> Features:
-        if self.complete:
-            return features
-        return lambda rows: self.xp.where(self.present[rows, :, None], features(rows), 0.0)
+        ranks = as_floats(xp.stack([column.ranks for column in columns]))
+        self.present = ranks >= 0
+        low = xp.min(xp.where(self.present, ranks, 2.0 * self.n), axis=1, keepdims=True)
+        reach = xp.clip((xp.max(ranks, axis=1, keepdims=True) - low) / 2, 0.5, None)
+        self.scaled = (ranks - low) / reach - 1
 
     def ones(self, rows: slice) -> Array:
         """1 in the rows that are present; in one column for all, if they miss none."""
-        return as_floats(self.present[rows, : 1 if self.complete else self.ranks.shape[1], None])
+        return as_floats(self.present[: 1 if self.complete else len(self.columns), rows])[None, ...]
 
     def line(self) -> Functions:
-        return Functions(self.masked(lambda rows: self.scaled[rows, :, None]))
+        return self._masked(lambda rows: self.scaled[:, rows][None, ...], np.eye(1))
 
     def data(self) -> Functions:
-        values = self.xp.stack([_located(column) for column in self.columns], axis=1)
-        return Functions(lambda rows: values[rows, :, None])
+        """Scaled about a central value, so that squares neither overflow nor cancel."""
+        xp = self.xp
+        halves = xp.stack([as_floats(column.values) for column in self.columns]) / 2
+        middle = xp.argmin(xp.where(self.present, xp.abs(self.scaled), 2.0), axis=1, keepdims=True)
+        offsets = xp.where(self.present, halves - xp.take_along_axis(halves, middle, axis=1), 0.0)
+        reach = xp.max(xp.abs(offsets), axis=1, keepdims=True)
+        offsets /= xp.where(reach > 0, reach, 1.0)
+        return Functions(lambda rows: offsets[:, rows][None, ...], np.eye(1))
 
     def wavelets(self) -> Functions:
         """Of the ranks; for categories, their indicators."""
         if self.columns[0].nominal:
             block = block_of(self.columns)
-            indicators = looked_up(block.codes, np.eye(len(block.counts)))
-            return Functions(lambda rows: as_floats(indicators(rows)))
+            identity = np.eye(len(block.counts))
+            indicators = looked_up(block.codes, identity)
+            return Functions(lambda rows: as_floats(indicators(rows)), identity)
+        knots = to_device(KNOTS[:-1, None, None], self.scaled)
+        return self._masked(lambda rows: self.xp.abs(self.scaled[:, rows] - knots), _from_kinks())
 
-        def hats(rows: slice) -> Array:
-            values = splines(self.scaled[rows, :], "linear", LEVEL)
-            return self.xp.permute_dims(values[:-1, ...], (1, 2, 0))
-
-        # The hats add up to 1, so a correlation can do without the last.
-        weights = wavelet_system("linear", LEVEL).weights
-        return Functions(self.masked(hats), weights[:, :-1] - weights[:, -1:])
+    def _masked(self, features: Features, weights: Floats) -> Functions:
+        if self.complete:
+            return Functions(features, weights)
+        return Functions(lambda rows: features(rows) * self.ones(rows), weights)
 
 
-def _located(column: Screened) -> Array:
-    """Values from -2 to 2 about their median, so that squares neither overflow nor cancel."""
-    xp, present = namespace(column.ranks), column.ranks >= 0
-    values = xp.where(present, as_floats(column.values), 0.0)
-    median = values[
-        xp.argmin(
-            xp.abs(column.ranks - column.present)
-            + 2 * column.present * xp.astype(~present, xp.int64)
-        )
-    ]
-    offsets = xp.where(present, values, median) / 2 - median / 2
-    return offsets / (float(xp.max(xp.abs(offsets))) or 1.0)
+@cache
+def _from_kinks() -> Floats:
+    """Each wavelet, but for a constant, as a sum of |u - knot|, which are quicker than hats."""
+    wavelets = wavelet_system("linear", LEVEL).weights @ splines(KNOTS, "linear", LEVEL)
+    kinks = np.vstack([np.abs(KNOTS - KNOTS[:-1, None]), np.ones(len(KNOTS))])
+    return np.linalg.solve(kinks.T, wavelets.T).T[:, :-1].astype(np.float64)
 
 
 def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Floats:
     """n, Eq. 5 on the ranks, and Pearson's and Spearman's correlation: shape (4, x, y)."""
-    x, y = Side(x_columns), Side(y_columns)
-    n = summed_products(x.ones, y.ones, x.n)
+    x = Side(x_columns)
+    y = x if y_columns is x_columns else Side(y_columns)
+    xp, n = x.xp, summed_products(x.ones, y.ones, x.n)[0, :, 0, :]
 
-    def correlations(f: Functions, g: Functions) -> Array:
-        rows = x.xp.clip(n, 1.0, None)
-        f_sums, f_scales = _moments(f, y, rows)
-        g_sums, g_scales = (x.xp.permute_dims(m, (1, 0, 3, 2)) for m in _moments(g, x, rows.mT))
-        sums = summed_products(f.features, g.features, x.n)
-        flat = mapped(x.xp.reshape(sums, (*sums.shape[:2], -1)), f.weights, g.weights)
-        sums = x.xp.reshape(flat, (*flat.shape[:2], *sums.shape[2:]))
-        sums -= f_sums * (g_sums / rows)
-        sums *= f_scales
-        sums *= g_scales
-        return sums
+    def correlations(functions: Callable[[Side], Functions]) -> Iterator[Array]:
+        """For a strip of x's columns at a time: shape (functions of x, x, functions of y, y)."""
+        f, rows = functions(x), xp.clip(n, 1.0, None)
+        g = f if y is x else functions(y)
+        of_x = _moments(f, y, rows)
+        of_y = of_x if y is x else _moments(g, x, rows.mT)
+        g_means, g_scales = (xp.permute_dims(m, (2, 0, 1)) for m in of_y[1:])
+        sums, weights = summed_products(f.features, g.features, x.n), to_device(g.weights, n)
+        for strip in strips(sums.shape[1], len(f.weights) * len(g.weights) * sums.shape[3]):
+            other = strip if g_means.shape[0] > 1 else slice(None)
+            values = weights @ applied(f.weights, sums[:, strip, ...])
+            values -= of_x[0][:, strip, None, :] * g_means[other, ...]
+            values *= g_scales[other, ...]
+            yield values * of_x[2][:, strip, None, :]
 
-    coefficient = largest(correlations(x.wavelets(), y.wavelets()))
-    pearson = correlations(x.data(), y.data())[0, 0, ...]
+    def single(functions: Callable[[Side], Functions]) -> Array:
+        return xp.concat([r[0, :, 0, :] for r in correlations(functions)])
+
+    coefficient = xp.concat(
+        [xp.max(xp.max(xp.abs(r), axis=0), axis=1) for r in correlations(Side.wavelets)]
+    )
     if x.complete and y.complete:
-        spearman = correlations(x.line(), y.line())[0, 0, ...]
+        spearman = single(Side.line)
     else:
         spearman = reranked([c.ranks for c in x_columns], [c.ranks for c in y_columns])
-    found = [np.clip(to_host(r), -1, 1) + 0.0 for r in (coefficient, pearson, spearman)]
-    return np.array(np.broadcast_arrays(to_host(n[0, 0, ...]), *found))
+    found = [np.clip(to_host(r), -1, 1) + 0.0 for r in (coefficient, single(Side.data), spearman)]
+    return np.array(np.broadcast_arrays(to_host(n), *found))
 
 
-def _moments(f: Functions, other: Side, n: Array) -> tuple[Array, Array]:
-    """Over the rows that `other` has: each function's sum, and 1 / the root of its scatter."""
+def _moments(f: Functions, other: Side, n: Array) -> tuple[Array, Array, Array]:
+    """Each function's sum, mean and 1 / the root of its scatter, in the rows that `other` has."""
     xp = other.xp
 
-    def powers(rows: slice) -> Array:
-        values = f.values(rows)
-        return xp.concat([values, values * values], axis=2)
+    def squared(rows: slice) -> Array:
+        values = applied(f.weights, f.features(rows))
+        values *= values
+        return values
 
-    both = summed_products(powers, other.ones, other.n)
-    sums, squares = both[: both.shape[0] // 2, ...], both[both.shape[0] // 2 :, ...]
-    scatter = squares - sums * sums / n
-    floor = ROUNDING * (squares if f.weights is None else squares + n * 0.1)
-    return sums, 1 / xp.sqrt(xp.where(scatter > floor, scatter, np.inf))
+    sums = applied(f.weights, summed_products(f.features, other.ones, other.n)[:, :, 0, :])
+    squares = summed_products(squared, other.ones, other.n)[:, :, 0, :]
+    means = sums / n
+    scatter = squares - sums * means
+    # A combination of features that cancel leaves their rounding behind.
+    floor = ROUNDING * (squares + n if len(f.weights) > 1 else squares)
+    return sums, means, 1 / xp.sqrt(xp.where(scatter > floor, scatter, np.inf))

@@ -54,7 +54,7 @@ BEND = _shapes((_SCORES**2 + 3 * _CENTRES**2, 1))
 
 # How one variable's mean may follow the other: these meet the line.
 CURVES = _shapes(
-    (BEND.values[0], 3),
+    (BEND.values[0], 5),
     *(((_CENTRES - vertex) ** 2, 0.75) for vertex in (-0.25, 0.25)),
     *((_wave(k, third / 3), 1.5 / k) for k in (*range(2, 15), 16, 18, 20) for third in range(3)),
     *((_bump(end, reach), 0.4) for end in (-1, 1) for reach in (1 / 8, 1 / 2)),
@@ -62,7 +62,7 @@ CURVES = _shapes(
 )
 # Spread, rings, crosses and lattices: these meet each other.
 PATTERNS = _shapes(
-    (BEND.values[0], 5),
+    (BEND.values[0], 8),
     (_wave(2, 0), 2),
     (_wave(2, 1 / 2), 1),
     (_wave(3, 0), 1),

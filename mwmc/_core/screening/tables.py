@@ -2,63 +2,99 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, as_floats, gather, namespace, to_device, to_host
+from ..arrays import Array, Floats, Indices, as_floats, namespace, to_device, to_host
 from ..execution import spans
-from .columns import BINS, MISSING, Block
+from .columns import BINS, Block
 from .shapes import LARGEST_VALUE
+
+# Functions of a block's columns, for a stretch of rows: shape (functions, columns, rows).
+Features: TypeAlias = Callable[[slice], Array]
 
 # float32 holds every whole number up to 2^24, and so every sum over this many rows.
 EXACT_ROWS = 2**24 // LARGEST_VALUE**2
-# Values in the features of a stretch of rows.
-FEATURE_VALUES = 2**22
+# Narrow blocks take several such stretches at a time, up to this many values of their features.
+FEATURE_VALUES = 2**20
 
 
-def summed_products(
-    of_x: Callable[[slice], Array], of_y: Callable[[slice], Array], n: int
-) -> Array:
-    """From features (stretches, rows, columns, functions), sums (functions, functions, x, y)."""
-    total, start, step = None, 0, EXACT_ROWS
+def summed_products(of_x: Features, of_y: Features, n: int) -> Array:
+    """Over all rows: shape (functions of x, columns of x, functions of y, columns of y)."""
+    total, start, stretches = None, 0, 1
     while start < n:
-        rows = slice(start, min(start + step, n))
-        if rows.stop - start > EXACT_ROWS:
-            rows = slice(start, rows.stop - (rows.stop - start) % EXACT_ROWS)
-        left, right = of_x(rows), of_y(rows)
-        xp, length = namespace(left), min(rows.stop - start, EXACT_ROWS)
-        a, b = (xp.reshape(f, (-1, length, f.shape[1] * f.shape[2])) for f in (left, right))
-        products = a.mT @ b
-        sums = products[0, ...] if a.shape[0] == 1 else xp.sum(products, axis=0, dtype=xp.float64)
-        total = sums if total is None else as_floats(total) + as_floats(sums)
-        start = rows.stop
-        step = EXACT_ROWS * max(1, FEATURE_VALUES // (EXACT_ROWS * (a.shape[2] + b.shape[2])))
+        length = min(EXACT_ROWS, n - start)
+        rows = slice(start, start + length * min(stretches, (n - start) // length))
+        left = of_x(rows)
+        right = left if of_y is of_x else of_y(rows)  # BLAS then fills half, and mirrors it
+        xp = namespace(left)
+        a, b = (
+            xp.permute_dims(xp.reshape(f, (f.shape[0] * f.shape[1], -1, length)), (1, 0, 2))
+            for f in (left, right)
+        )
+        sums = a @ b.mT
+        sums = sums[0, ...] if a.shape[0] == 1 else xp.sum(sums, axis=0, dtype=xp.float64)
+        total = sums if total is None else as_floats(total) + sums
+        start, stretches = rows.stop, 1 + FEATURE_VALUES // (length * (a.shape[1] + b.shape[1]))
     assert total is not None
-    ordered = xp.permute_dims(xp.reshape(total, (*left.shape[1:], *right.shape[1:])), (1, 3, 0, 2))
-    return xp.reshape(as_floats(xp.reshape(ordered, (-1,))), ordered.shape)
+    return xp.reshape(total, (*left.shape[:2], *right.shape[:2]))
 
 
-def cross(x: Block, f: Floats, y: Block, g: Floats) -> Array:
-    """The sums of f(x) g(y) over the rows that both have: shape (len(f), len(g), x, y)."""
-    if len(f) > BINS:  # fewer products go through the bins
-        return applied(f, cross(x, np.eye(BINS), y, g))
-    if len(g) > BINS:
-        return namespace(x.codes).permute_dims(cross(y, g, x, f), (1, 0, 3, 2))
-    return summed_products(looked_up(x.codes, f), looked_up(y.codes, g), x.codes.shape[0])
+class Sums:
+    """The sums of f(x) g(y) over the rows that both have, for functions of two blocks' bins."""
+
+    def __init__(self, x: Block, y: Block) -> None:
+        self.x, self.y = x, y
+        self._own: dict[tuple[bytes, bytes], Array] = {}
+
+    def of(self, f: Floats, g: Floats) -> Array:
+        """Shape (len(f), len(g), columns of x, columns of y)."""
+        xp = namespace(self.x.codes)
+        if len(f) > BINS:  # fewer products go through the bins
+            return applied(f, self.of(np.eye(BINS), g))
+        if len(g) > BINS:
+            by_bin = xp.permute_dims(self.of(f, np.eye(BINS)), (1, 0, 2, 3))
+            return xp.permute_dims(applied(g, by_bin), (1, 0, 2, 3))
+        key = f.tobytes(), g.tobytes()
+        if key[::-1] in self._own:
+            return xp.permute_dims(self._own[key[::-1]], (1, 0, 3, 2))
+        of_x = looked_up(self.x.codes, f)
+        of_y = of_x if self.x is self.y and key[0] == key[1] else looked_up(self.y.codes, g)
+        sums = xp.permute_dims(summed_products(of_x, of_y, self.x.codes.shape[1]), (0, 2, 1, 3))
+        if self.x is self.y:
+            self._own[key] = sums
+        return sums
+
+    def margins(self) -> tuple["Margin", "Margin"]:
+        x, y, ones = self.x, self.y, np.ones((1, BINS))
+        of_x, of_y = (to_device(c, x.codes) for c in (x.counts[:, :, None], y.counts[:, None, :]))
+        if not y.complete:
+            of_x = self.of(np.eye(len(x.counts)), ones)[:, 0, ...]
+        if not x.complete:
+            of_y = self.of(ones, np.eye(len(y.counts)))[0, ...]
+        return Margin.of(as_floats(of_x)), Margin.of(as_floats(of_y))
 
 
-def looked_up(codes: Array, functions: Floats) -> Callable[[slice], Array]:
-    """Functions of the bins, as 0 where the value is missing."""
-    xp, table = namespace(codes), np.zeros((MISSING + 1, len(functions)), dtype=np.float32)
-    table[: functions.shape[1]] = functions.T
-    on_device = to_device(table, codes)
-    return lambda rows: gather(on_device, xp.astype(codes[rows, :], xp.int64))
+def looked_up(codes: Array, functions: Floats) -> Features:
+    """Functions of the bins, in float32, as 0 where the value is missing."""
+    xp, size = namespace(codes), len(functions)
+    if np.array_equal(functions, np.eye(size)):  # comparing is several times as fast
+        bins = to_device(np.arange(size, dtype=np.int8)[:, None, None], codes)
+        return lambda rows: xp.astype(codes[:, rows] == bins, xp.float32)
+    table = to_device(np.pad(functions.astype(np.float32), ((0, 0), (0, 1))), codes)
+
+    def at(rows: slice) -> Array:
+        places = xp.reshape(xp.astype(codes[:, rows], xp.int64), (-1,))
+        return xp.reshape(xp.take(table, places, axis=1), (size, codes.shape[0], -1))
+
+    return at
 
 
 def applied(functions: Floats, by_bin: Array) -> Array:
-    """Sums of functions, from sums by bin along the first axis."""
+    """Linear combinations along the first axis, such as sums of functions from sums by bin."""
     xp = namespace(by_bin)
-    flat = to_device(functions, by_bin) @ xp.reshape(by_bin, (by_bin.shape[0], -1))
+    flat = to_device(functions, by_bin) @ as_floats(xp.reshape(by_bin, (by_bin.shape[0], -1)))
     return xp.reshape(flat, (len(functions), *by_bin.shape[1:]))
 
 
@@ -87,20 +123,12 @@ class Margin:
         return totals, 1 / namespace(totals).where(scatter > 0.25, scatter, np.inf)
 
 
-def margins(x: Block, y: Block) -> tuple[Margin, Margin]:
-    def counts(own: Block, other: Block) -> Array:
-        if other.complete:
-            return to_device(own.counts[:, :, None], own.codes)
-        return cross(own, np.eye(len(own.counts)), other, np.ones((1, BINS)))[:, 0, ...]
-
-    return Margin.of(counts(x, y)), Margin.of(counts(y, x).mT)
-
-
 def picked(array: Array, pairs: tuple[Indices, Indices]) -> Floats:
-    """`array[..., i, j]` for some pairs, on the host."""
-    xp, (height, width) = namespace(array), array.shape[-2:]
-    places = to_device(pairs[0] % height * width + pairs[1] % width, array)
-    return to_host(xp.take(xp.reshape(array, (*array.shape[:-2], -1)), places, axis=-1))
+    """`array[..., i, j]` for some pairs, on the host. An axis of length 1 serves every pair."""
+    axes = [*np.ix_(*map(range, array.shape[:-2]))]
+    places = [index % length for index, length in zip(pairs, array.shape[-2:], strict=True)]
+    index = tuple(to_device(part, array) for part in (*(a[..., None] for a in axes), *places))
+    return as_floats(to_host(array[index]))
 
 
 def strips(count: int, each: int) -> list[slice]:

@@ -14,7 +14,7 @@ from ..arrays import Floats
 # Bartlett's correction for a correlation of normal variables takes this many rows off n.
 ROWS_LOST = 2.5
 # A correlation counts up to this share of the greatest that the margins allow.
-NEARLY_ALL = 0.995
+GREATEST_SHARE = 0.995
 # Newton's method stops when a step would gain less than this share. Stopping early errs on the
 # safe side, since every step gives a lower bound on I.
 TOLERANCE = 1e-5
@@ -32,19 +32,19 @@ def log_chi2_tail(value: Floats, freedom: Floats) -> Floats:
 
 def log_normal_tails(square: Floats) -> Floats:
     """`log_chi2_tail` for one degree of freedom, several times as fast."""
-    return np.log(2) + log_ndtr(-np.sqrt(np.maximum(square, 0)))
+    return np.add(np.log(2), log_ndtr(-np.sqrt(np.maximum(square, 0))), dtype=np.float64)
 
 
 def deviance(f: Floats, x_counts: Floats, g: Floats, y_counts: Floats, r: Floats) -> Floats:
     """For functions that are not constant, with correlation r >= 0. Bins are the first axis."""
     n = x_counts.sum(axis=0)
-    (a, p, a_gap), (b, q, b_gap) = _four_points(f, x_counts / n), _four_points(g, y_counts / n)
+    (a, p, a_gap), (b, q, b_gap) = four_points(f, x_counts / n), four_points(g, y_counts / n)
     # The continuity correction: half of the step by which the sum of products moves.
-    r = np.clip(r - a_gap * b_gap / (2 * n), 0, NEARLY_ALL * _greatest_correlation(a, p, b, q))
-    return 2 * np.maximum(n - ROWS_LOST, 0) * information(a, p, b, q, r)
+    r = np.clip(r - a_gap * b_gap / (2 * n), 0, GREATEST_SHARE * _greatest_correlation(a, p, b, q))
+    return np.multiply(2 * np.maximum(n - ROWS_LOST, 0), information(a, p, b, q, r))
 
 
-def _four_points(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
+def four_points(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
     """Lobatto's rule for the standardised values, and the widest gap between them.
 
     Its four points and their weights have the same extremes and first five moments.
@@ -122,14 +122,13 @@ def information(a: Floats, p: Floats, b: Floats, q: Floats, r: Floats) -> Floats
         if not len(going):
             break
         if len(going) < len(active):
-            active, a, p, b, q, r, given = (
-                array.take(going, axis=-1) for array in (active, a, p, b, q, r, given)
-            )
+            active = active[going]
+            a, p, b, q, r, given = (array.take(going, axis=-1) for array in (a, p, b, q, r, given))
     return np.maximum(found, 0)
 
 
 def _solved(matrix: Floats, vector: Floats) -> Floats:
-    """Gauss-Jordan elimination with the systems along the last axis: LAPACK is slow on tiny ones."""
+    """Gauss-Jordan elimination of systems along the last axis. LAPACK is slow on tiny ones."""
     system = np.concatenate([matrix, vector[:, None]], axis=1)
     for k in range(len(vector)):
         row = system[k, k + 1 :] / np.maximum(system[k, k], TINY**1.5)

@@ -12,16 +12,14 @@ from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
-from scipy.special import erfcx, xlogy
+from scipy.special import erfcx
 
-from ..arrays import Array, Floats, namespace, to_device, to_host
+from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
+from . import crosstabs
 from .columns import Block
 from .shapes import BEND, CURVES, LINE, PATTERNS, Shapes, indicators
 from .tables import Margin, strips
-from .tail import deviance, log_chi2_tail, log_normal_tails
-
-# Williams' correction grows without end as cells empty, but the mean of G peaks near this factor.
-MOST_WILLIAMS = 1.3
+from .tail import ROWS_LOST, deviance, log_chi2_tail, log_normal_tails
 
 
 @dataclass(frozen=True)
@@ -50,7 +48,8 @@ class Best(Term):
         )
         # The winner's z-score is at least this, and erfcx falls.
         least = np.sqrt(np.maximum(scores / 2 - np.log(self._shares().max()), 0))
-        return np.log(erfcx(least)) - scores / 2 + self._unused(x, y)
+        logs: Floats = np.log(erfcx(least)) - scores / 2 + self._unused(x, y)
+        return logs
 
     def careful(self, sums: Floats, x: Margin, y: Margin) -> Floats:
         scores = np.concatenate(list(self._scores(sums, x, y)))
@@ -70,7 +69,10 @@ class Best(Term):
         """Squared z-scores less their penalties, for a strip of x's functions at a time."""
         x_totals, x_scales = x.moments(self.x.values)
         y_totals, y_scales = y.moments(self.y.values)
-        y_means, y_scales = y_totals / y.n, y_scales * (y.n - 1)
+        y_means, y_scales = (
+            y_totals / y.n,
+            y_scales * namespace(sums).clip(y.n - ROWS_LOST, 0.0, None),
+        )
         logs = 2 * np.log(self._shares())
         bonus = to_device(logs.reshape(*logs.shape, *[1] * (sums.ndim - 2)), sums)
         for strip in strips(sums.shape[0], math.prod(sums.shape[1:])):
@@ -113,16 +115,10 @@ class Groups(Term):
 
 
 class Crosstab(Term):
-    """The G test of two nominal columns, with the correction of Williams (1976)."""
+    """The G test of two nominal columns."""
 
     def rough(self, sums: Array, x: Margin, y: Margin) -> Floats:
-        cells, rows, columns = (to_host(counts) for counts in (sums, x.counts, y.counts))
-        n, freedom = to_host(x.n), to_host((x.levels - 1) * (y.levels - 1))
-        both = xlogy(cells, cells).sum(axis=(0, 1)) + xlogy(n, n)
-        g = 2 * (both - (xlogy(rows, rows).sum(axis=0) + xlogy(columns, columns).sum(axis=0)))
-        a, b = (n * np.sum((c > 0) / np.maximum(c, 1), axis=0) - 1 for c in (rows, columns))
-        williams = np.clip(1 + a * b / (6 * n * np.maximum(freedom, 1)), 1, MOST_WILLIAMS)
-        return log_chi2_tail(g / williams, freedom)
+        return crosstabs.log_pvalue(as_floats(to_host(sums)), to_host(x.counts), to_host(y.counts))
 
     def careful(self, sums: Floats, x: Margin, y: Margin) -> Floats:
         return self.rough(sums, x, y)
@@ -149,7 +145,7 @@ def terms(x: Block, y: Block) -> tuple[Term, ...]:
     """The plainest first. If one block is nominal, it is x."""
     of_x, of_y = indicators(len(x.counts)), indicators(len(y.counts))
     if y.nominal:
-        return Crosstab(of_x, of_y, 0.7), BestCategory(of_x, of_y, 0.3)
+        return Crosstab(of_x, of_y, 0.5), BestCategory(of_x, of_y, 0.5)
     if x.nominal:
         return (
             Groups(of_x, LINE, 0.6),

@@ -11,7 +11,7 @@ from ..execution import spans
 from .columns import Screened
 
 # A tile of nominal columns has a table of up to 32 by 32 cells for each pair.
-NOMINAL_NARROWING = 2
+NOMINAL_NARROWING = 4
 
 
 @dataclass(frozen=True)
