@@ -4,7 +4,8 @@ Each function draws on `ax`, or on a new figure, and returns the axes; `summary`
 """
 
 from ._graph import graph
+from ._heatmap import heatmap
 from ._scatter import scatter
 from ._test import levels, null, summary
 
-__all__ = ["graph", "levels", "null", "scatter", "summary"]
+__all__ = ["graph", "heatmap", "levels", "null", "scatter", "summary"]
