@@ -7,6 +7,7 @@ of memory and `gpu` needs CuPy, so they run only when named.
 import signal
 import sys
 import time
+import warnings
 from functools import partial
 
 import numpy as np
@@ -60,6 +61,7 @@ def default():
     from dcor.independence import distance_covariance_test
     from hyppo.independence import Dcorr
 
+    warnings.filterwarnings("ignore", "The number of replications is low")
     header("n", "`independence_test`", "peak MB", "dcor", "hyppo `Dcorr`", "`chatterjeexi`")
     for n in (100, 997, 1000, 10**5, 10**6, 10**7):
         x, y = sample(n)

@@ -93,7 +93,7 @@ def independence_test(
     roles = {role: part for role, part in roles.items() if role in ("x", "y") or part is not None}
     sample = read_sample(roles, data, nan_policy, backend, groups=["strata"])
     lags = _lags(max_lag, sample.n) if serial else None
-    size = max(sample.n * (1 + (lags or 0)), n_resamples)
+    size = max(sample.n * len(sample.names("x") + sample.names("y")) // 2, n_resamples)
     with running(sample.variables["x"][0].values, size, workers, progress) as execution:
         return examine(sample, lags, n_resamples, seed, execution)
 

@@ -92,7 +92,7 @@ def test_serial_permutations_are_circular_shifts(n, draws):
 @settings(max_examples=15)
 @given(pairs(7, 14), st.integers(2, 4), st.integers(1, 3), seeds)
 def test_pvalues_over_a_whole_orbit_hold_every_level(pair, length, rounds, seed):
-    """With ties, rows left over and cosets: every member of the orbit takes a turn as the sample."""
+    """With ties, rows left over and cosets: each member of the orbit in turn is the sample."""
     (x, y), rng = pair, np.random.default_rng(seed)
     n, count = len(x), len(x) // length - 1
     fixed = Cycles(length * count, 1, n - length * count, np.zeros(length, dtype=int))

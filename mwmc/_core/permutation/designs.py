@@ -119,7 +119,7 @@ def stratified_design(
 
 
 def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
-    """For each cycle length, longest first, where such cycles start among the rows sorted by stratum."""
+    """For each length, longest first, where its cycles start among the rows sorted by stratum."""
     at, left = np.cumsum(sizes) - sizes, sizes.copy()
     starts = {}
     for length in sorted({min(k, longest) for k in STRATUM_CYCLES}, reverse=True):

@@ -19,7 +19,7 @@ from .vectors import score_features, vector_side
 # Level 3 cuts the plane into 256 cells, which takes about this many rows to fill.
 ROWS_FOR_LEVEL_3 = 2000
 # A variable's level is lowered until it has no more rank features than this.
-MOST_RANK_FEATURES = 64
+MOST_RANK_FEATURES = 32
 # The largest strata each get a trend of their own, up to this many features.
 MOST_STRATUM_TRENDS = 32
 

@@ -21,10 +21,10 @@ MOST_TRIPLES = 128
 # Products meet the other variable's products if neither has more than this many.
 MOST_QUADRATIC = 40
 # Random Fourier features of Gaussian kernels, at these frequencies per root mean square score.
-KERNEL_FEATURES = 48
-KERNEL_FREQUENCIES = (1.0, 1.0, 2.0)
+KERNEL_FEATURES = 24
+KERNEL_FREQUENCIES = (1.0, 2.0, 3.0)
 # Each column is searched for waves only if there are no more columns than this.
-MOST_COLUMNS_WITH_WAVES = 5
+MOST_COLUMNS_WITH_WAVES = 3
 # Keeps whitening from inflating directions in which the scores hardly vary.
 WHITENING_RIDGE = 1e-3
 
