@@ -1,4 +1,4 @@
-"""Time and peak memory of `screen`, beside dcor.rowwise: python -m benchmarks.screen_speed [CASE ...]."""
+"""Time and peak memory beside dcor.rowwise: python -m benchmarks.screen_speed [CASE ...]."""
 
 import multiprocessing
 import resource
@@ -75,9 +75,7 @@ def peer(rows):
 
 
 def main():
-    print(
-        "| case | rows | columns | s | µs a pair | peak MB | dcor, µs a pair | ratio | to its fastest |"
-    )
+    print("| case | rows | columns | s | µs a pair | peak MB | dcor's µs | ratio | to its best |")
     print("|---" * 9 + "|")
     peers = {}
     # A process for each, so that the peak is its own.
@@ -88,8 +86,8 @@ def main():
                 peers[rows] = pool.apply(peer, [rows])
             each, (usual, fastest) = seconds / pairs, peers[rows]
             print(
-                f"| {case} | {rows:,} | {columns:,} | {seconds:.1f} | {1e6 * each:,.1f} | {peak:,.0f} "
-                f"| {1e6 * usual:,.0f} | {usual / each:.3g} | {fastest / each:.3g} |",
+                f"| {case} | {rows:,} | {columns:,} | {seconds:.1f} | {1e6 * each:,.1f} "
+                f"| {peak:,.0f} | {1e6 * usual:,.0f} | {usual / each:.3g} | {fastest / each:.3g} |",
                 flush=True,
             )
 

@@ -91,7 +91,7 @@ def screen(
     >>> import mwmc
     >>> found = mwmc.screen(mwmc.datasets.auto_mpg(), target="mpg", top=2)
     >>> found["x"].to_list()
-    ['weight', 'displacement']
+    ['weight', 'horsepower']
     """
     one_of("fdr", fdr, ("bh", "by"))
     one_of("nan_policy", nan_policy, ("omit", "raise"))

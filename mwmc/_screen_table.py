@@ -9,12 +9,13 @@ import numpy as np
 
 from ._core.arrays import namespace, to_host
 from ._inputs.backends import Backend, mover
-from ._inputs.columns import MOST_REGRESSED_CATEGORIES, Column
+from ._inputs.columns import Column
 from ._inputs.sample import FEWEST_ROWS, NanPolicy, _common_length, complete_rows, missing_rows
 from ._inputs.spellings import NEARLY_ALL
 from ._inputs.variables import _stays_on_device, read_variable
 
-MOST_CATEGORIES = MOST_REGRESSED_CATEGORIES
+# Past 32, categories share bins, and past this many little of each is left to see.
+MOST_CATEGORIES = 1000
 
 
 class ColumnsLeftOutWarning(UserWarning):
@@ -115,7 +116,8 @@ def _names(variable: object, columns: Mapping[str, object]) -> list[str]:
     # A list with an entry for each row is a variable, unless each entry names another column.
     names = list(dict.fromkeys(map(str, variable)))
     known = set(names) <= set(columns)
-    misspelt = all(isinstance(part, str) for part in variable) and len(variable) != _rows(columns)
+    texts = all(isinstance(part, str) for part in variable)
+    misspelt = len(variable) < FEWEST_ROWS or (texts and len(variable) != _rows(columns))
     return names if (known and len(names) == len(variable) < len(columns)) or misspelt else []
 
 
@@ -150,7 +152,8 @@ def read_table(
         reasons = "".join(f"\n- {fault}" for fault in faults)
         raise ValueError(f"data has too few columns that can be screened to make a pair{reasons}")
     every = {"data": kept, **roles}
-    _common_length(every)
+    if (rows := _common_length(every)) < FEWEST_ROWS:
+        raise ValueError(f"data has {rows} rows; at least {FEWEST_ROWS} are needed")
     if nan_policy == "raise":
         complete_rows(every, nan_policy, backend)
     table = _on_device(every, backend)

@@ -81,7 +81,7 @@ class Job:
             i, j = np.divmod(np.flatnonzero(tile.wanted)[pairs[places] - starts[k]], len(tile.y))
             columns[:, places] = np.take(tile.x, i), np.take(tile.y, j)
             x, y = [np.union1d(i, j)] * 2 if tile.x == tile.y else (np.unique(i), np.unique(j))
-            within = np.searchsorted(x, i), np.searchsorted(y, j)
+            within = np.array([np.searchsorted(x, i), np.searchsorted(y, j)])
             of_x = self._at(np.take(tile.x, x))
             of_y = of_x if y is x else self._at(np.take(tile.y, y))
             return partial(_describe, of_x, of_y, within, self.backend)
@@ -156,6 +156,6 @@ def _test_given(
 
 
 def _describe(
-    x: list[Screened], y: list[Screened], pairs: tuple[Indices, Indices], backend: Backend | None
+    x: list[Screened], y: list[Screened], pairs: Indices, backend: Backend | None
 ) -> Floats:
     return describe(*_moved(x, y, backend))[:, pairs[0], pairs[1]]

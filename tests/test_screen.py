@@ -223,6 +223,14 @@ def test_a_column_that_is_constant_only_in_the_shared_rows():
     assert rows[:, 2:].rows() == [(30, 0, 1, 1, 0, 0)]
 
 
+@pytest.mark.parametrize("far", [1e5, 1e9, 1e200])
+def test_values_in_rows_that_are_dropped_do_not_blur_pearsons_correlation(far):
+    x, noise = np.random.default_rng(0).normal(size=(2, 50))
+    dropped = np.arange(50) < 30
+    rows = mwmc.screen({"a": x + far * dropped, "b": np.where(dropped, np.nan, x + noise)})
+    assert rows["pearson"].item() == pytest.approx(np.corrcoef(x[30:], (x + noise)[30:])[0, 1])
+
+
 def test_pairs_whose_pvalues_underflow_keep_their_order():
     x, noise = np.random.default_rng(0).normal(size=(2, 20_000))
     rows = mwmc.screen({"a": x + 2 * noise, "b": x + noise / 2, "c": x + noise}, target=x)
@@ -269,7 +277,7 @@ def test_columns_that_cannot_be_screened_are_named_in_one_warning(found):
         (TABLE, {"max_qvalue": 5}, "max_qvalue must be"),
         (TABLE, {"executor": "dask"}, "executor must be a Dask Client"),
         (TABLE, {"progress": "yes"}, "progress must be True or False"),
-        (TABLE[:3, :2], {}, "3 complete rows"),
+        (TABLE[:3, :2], {}, "data has 3 rows"),
         (TABLE[:9, :3], {"given": "x"}, "too few rows to condition"),
         (TABLE[:, :1], {}, "too few columns"),
         ({"a": [1, 2, 3, np.inf], "b": [1, 2, 3, 4]}, {}, "a is infinite in row 3"),

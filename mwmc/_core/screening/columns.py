@@ -57,6 +57,10 @@ def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
     )
 
 
+def shared_rows(x: Screened, y: Screened) -> Array:
+    return (x.ranks >= 0) & (y.ranks >= 0)
+
+
 def _sizes(codes: Array, least: int) -> Floats:
     found, counts = namespace(codes).unique_counts(codes)
     return np.bincount(to_host(found), to_host(counts), least).astype(np.float64)

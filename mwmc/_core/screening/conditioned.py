@@ -7,7 +7,7 @@ import numpy as np
 from .. import conditional
 from ..arrays import Array, Floats, as_floats, namespace, to_host
 from ..regression.confounders import essential_columns
-from .columns import Screened
+from .columns import Screened, shared_rows
 from .evidence import FEWEST_ROWS
 
 
@@ -25,10 +25,10 @@ def conditioned(
     pairs = [(x[i], y[j]) for i, j in np.argwhere(wanted)]
     sharing: dict[bytes, list[int]] = {}
     for k, pair in enumerate(pairs):
-        sharing.setdefault(np.packbits(to_host(_shared_rows(*pair))).tobytes(), []).append(k)
+        sharing.setdefault(np.packbits(to_host(shared_rows(*pair))).tobytes(), []).append(k)
     found = np.zeros((2, len(pairs)))
     for members in sharing.values():
-        rows = _shared_rows(*pairs[members[0]])
+        rows = shared_rows(*pairs[members[0]])
         confounders = _prepared(z, categorical, rows)
         if confounders is None:
             continue
@@ -42,10 +42,6 @@ def conditioned(
             evidence = conditional.compare(a, b, confounders)
             found[:, k] = np.log(evidence.pvalue), evidence.coefficient
     return found
-
-
-def _shared_rows(x: Screened, y: Screened) -> Array:
-    return (x.ranks >= 0) & (y.ranks >= 0)
 
 
 def _kept(values: Array, coded: bool, rows: Array) -> Array:

@@ -46,7 +46,8 @@ def expected_x_log_x(row: Floats, column: Floats, n: Floats) -> Floats:
     narrowing = others * ((n - row) * (n - column) / ((n - 1) * (n - 2)) - 1)
     shortfall, bend, _, _ = _poisson(others)
     correction = (shortfall + narrowing / 2 * bend / (1 + others)) / (1 + others)
-    return np.multiply(row * column / n, np.log1p(others) + correction)
+    expected: Floats = row * column / n * (np.log1p(others) + correction)
+    return expected
 
 
 def _variance(rows: Floats, columns: Floats, n: Floats) -> Floats:

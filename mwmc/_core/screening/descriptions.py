@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
 from ..wavelets import splines, wavelet_system
-from .columns import Screened, block_of
+from .columns import Screened, block_of, screened, shared_rows
 from .spearman import reranked
 from .tables import Features, applied, looked_up, strips, summed_products
 
@@ -17,6 +17,8 @@ LEVEL = 2
 KNOTS = np.linspace(-1, 1, 2 ** (LEVEL + 1) + 1)
 # A scatter below this share of the sum of squares is rounding.
 ROUNDING = 1e-12
+# Below this share, or this size, it has too few digits left for Pearson's correlation.
+FEW_DIGITS, UNDERFLOW = 1e-6, 1e-280
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Side:
         xp = self.xp = namespace(columns[0].ranks)
         self.columns, self.n = columns, int(columns[0].ranks.shape[0])
         self.complete = all(column.complete for column in columns)
-        ranks = as_floats(xp.stack([column.ranks for column in columns]))
+        self.ranks = [column.ranks for column in columns]
+        ranks = as_floats(xp.stack(self.ranks))
         self.present = ranks >= 0
         low = xp.min(xp.where(self.present, ranks, 2.0 * self.n), axis=1, keepdims=True)
         reach = xp.clip((xp.max(ranks, axis=1, keepdims=True) - low) / 2, 0.5, None)
@@ -108,11 +111,14 @@ def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Fl
     coefficient = xp.concat(
         [xp.max(xp.max(xp.abs(r), axis=0), axis=1) for r in correlations(Side.wavelets)]
     )
-    if x.complete and y.complete:
-        spearman = single(Side.line)
-    else:
-        spearman = reranked([c.ranks for c in x_columns], [c.ranks for c in y_columns])
-    found = [np.clip(to_host(r), -1, 1) + 0.0 for r in (coefficient, single(Side.data), spearman)]
+    pearson, complete = np.array(to_host(single(Side.data))), x.complete and y.complete
+    spearman = to_host(single(Side.line) if complete else reranked(x.ranks, y.ranks))
+    # Shared rows that span a tiny part of a column's range look constant, except to the ranks.
+    for i, j in np.argwhere((pearson == 0) & (spearman != 0) & (not complete)):
+        pair = x_columns[i], y_columns[j]
+        alone = [[screened(c.values[shared_rows(*pair)], None, nominal=False)] for c in pair]
+        pearson[i, j] = describe(*alone)[2, 0, 0]
+    found = [np.clip(r, -1, 1) + 0.0 for r in (to_host(coefficient), pearson, spearman)]
     return np.array(np.broadcast_arrays(to_host(n), *found))
 
 
@@ -129,6 +135,6 @@ def _moments(f: Functions, other: Side, n: Array) -> tuple[Array, Array, Array]:
     squares = summed_products(squared, other.ones, other.n)[:, :, 0, :]
     means = sums / n
     scatter = squares - sums * means
-    # A combination of features that cancel leaves their rounding behind.
-    floor = ROUNDING * (squares + n if len(f.weights) > 1 else squares)
+    # Wavelets are sums of features that may cancel, and leave their rounding behind.
+    floor = ROUNDING * (squares + n) if len(f.weights) > 1 else FEW_DIGITS * squares + UNDERFLOW
     return sums, means, 1 / xp.sqrt(xp.where(scatter > floor, scatter, np.inf))

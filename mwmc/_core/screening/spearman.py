@@ -2,25 +2,31 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
-from ..arrays import Array, as_floats, namespace
+from ..arrays import Array, as_floats, namespace, to_device
 from ..execution import spans
 
 # Ranks that are held at once, for each side.
-HELD_RANKS = 2**21
+HELD_RANKS = 2**19
 
 
 def reranked(x_ranks: Sequence[Array], y_ranks: Sequence[Array]) -> Array:
     """From doubled mid-ranks, with -1 where missing: shape (x, y), and 0 where undefined."""
     xp = namespace(x_ranks[0])
     width = math.isqrt(HELD_RANKS // x_ranks[0].shape[0])
-    of_x, of_y = (
-        [_Group(ranks[start:stop]) for start, stop in spans(len(ranks), width)]
-        for ranks in (x_ranks, y_ranks)
-    )
-    return xp.concat([xp.concat([_correlations(x, y) for y in of_y], axis=1) for x in of_x])
+
+    def groups(ranks: Sequence[Array]) -> list[_Group]:
+        return [_Group(ranks[start:stop]) for start, stop in spans(len(ranks), width)]
+
+    of_x = groups(x_ranks)
+    of_y = of_x if y_ranks is x_ranks else groups(y_ranks)
+    found: dict[tuple[_Group, _Group], Array] = {}
+    for x, y in product(of_x, of_y):
+        found[x, y] = found[y, x].T if (y, x) in found else _correlations(x, y)
+    return xp.concat([xp.concat([found[x, y] for y in of_y], axis=1) for x in of_x])
 
 
 class _Group:
@@ -32,16 +38,22 @@ class _Group:
         self.sorted = []
         for ranks in columns:
             order = xp.argsort(ranks, stable=False)
+            order = order[int(xp.count_nonzero(ranks < 0)) :]
             ordered = xp.take(ranks, order)
-            ends = [xp.searchsorted(ordered, ranks, side=side) for side in ("left", "right")]
-            absent = int(xp.count_nonzero(ranks < 0))
-            # A missing row's run is the whole column, which gives it the middle rank.
-            first = xp.where(ranks < 0, 0, ends[0] - absent)
-            last = xp.where(ranks < 0, ranks.shape[0], ends[1]) - absent
-            self.sorted.append((order[absent:], first, last))
+            # Half a doubled mid-rank is a place in its run. A missing row's run is the whole
+            # column, which gives it the middle rank.
+            places = xp.where(ranks < 0, order.shape[0], ranks // 2)
+            first, last = (
+                xp.take(xp.concat([xp.searchsorted(ordered, ordered, side=side), end]), places)
+                for side, end in (
+                    ("left", to_device([0], order)),
+                    ("right", to_device([order.shape[0]], order)),
+                )
+            )
+            self.sorted.append((order, first, last))
 
     def within(self, other: "_Group") -> Array:
-        """Centred doubled ranks among the rows that `other` has: shape (own, rows, other's)."""
+        """Centred doubled ranks among the rows that `other` has: shape (own, other's, rows)."""
         xp, parts = self.xp, []
         for order, first, last in self.sorted:
             kept = xp.take(other.present, order, axis=0)
@@ -50,8 +62,8 @@ class _Group:
             ranks += xp.take(below, last, axis=0)
             ranks -= below[-1, :]
             ranks *= other.present
-            parts.append(as_floats(ranks.T))
-        return xp.stack(parts)
+            parts.append(xp.reshape(ranks.T, (-1,)))  # this copy makes the rows contiguous
+        return xp.reshape(as_floats(xp.concat(parts)), (len(parts), *other.present.shape[::-1]))
 
 
 def _correlations(x: _Group, y: _Group) -> Array:

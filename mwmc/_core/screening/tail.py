@@ -41,7 +41,8 @@ def deviance(f: Floats, x_counts: Floats, g: Floats, y_counts: Floats, r: Floats
     (a, p, a_gap), (b, q, b_gap) = four_points(f, x_counts / n), four_points(g, y_counts / n)
     # The continuity correction: half of the step by which the sum of products moves.
     r = np.clip(r - a_gap * b_gap / (2 * n), 0, GREATEST_SHARE * _greatest_correlation(a, p, b, q))
-    return np.multiply(2 * np.maximum(n - ROWS_LOST, 0), information(a, p, b, q, r))
+    found: Floats = 2 * np.maximum(n - ROWS_LOST, 0) * information(a, p, b, q, r)
+    return found
 
 
 def four_points(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
