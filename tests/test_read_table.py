@@ -91,6 +91,12 @@ def test_encodings(encoding):
     assert_frame_equal(read(GERMAN.encode(encoding)), CLEAN)
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_an_accent_that_first_appears_far_down(encoding):
+    text = "a,b\n" + "Bern,1\n" * 50_000 + "Köln,2\n" * 50_000
+    assert read(text.encode(encoding))["a"][-1] == "Köln"
+
+
 def test_another_code_page_is_named():
     assert read("вес,рост\n1,2\n".encode("cp1251"), encoding="cp1251").columns == ["вес", "рост"]
 

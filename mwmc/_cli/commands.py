@@ -9,7 +9,7 @@ from .._files.request import find_columns
 from .._inputs.options import real_number
 from . import reports
 from .destinations import check_destinations, deliver
-from .source import fully_read, load
+from .source import load, require_values
 
 # A test of fewer rows or permutations ends before a progress bar could be read.
 LONG_TEST = 500_000
@@ -29,7 +29,7 @@ def _test(arguments: Namespace) -> reports.Report:
     reading = load(arguments, [name for names in wanted for name in names])
     frame = reading.frame
     x, y, given, strata = (find_columns("test", names, frame.columns) for names in wanted)
-    fully_read(reading, [*x, *y, *given])
+    require_values(reading, [*x, *y, *given])
     n_resamples = DEFAULT_RESAMPLES if arguments.n_resamples is None else arguments.n_resamples
     result = independence_test(
         frame[x],
@@ -54,11 +54,11 @@ def _screen(arguments: Namespace) -> reports.Report:
     chosen = [*arguments.columns, *arguments.target, *arguments.given]
     reading = load(arguments, chosen if arguments.columns else None)
     target, given = (find_columns("screen", names, reading.frame.columns) for names in wanted)
-    fully_read(reading, [*target, *given])
+    require_values(reading, [*target, *given])
     for reason in reading.unread.values():
         warnings.warn(f"left out: {reason}", stacklevel=1)
     if reading.frame.width - len(reading.unread) < 2:
-        fully_read(reading, reading.frame.columns)
+        require_values(reading, reading.frame.columns)
     pairs = screen(
         reading.frame[[name for name in reading.frame.columns if name not in reading.unread]],
         target=target or None,
@@ -79,7 +79,7 @@ def _discover(arguments: Namespace) -> reports.Report:
     from .._discover import discover
 
     reading = load(arguments, arguments.columns or None)
-    fully_read(reading, reading.frame.columns)
+    require_values(reading, reading.frame.columns)
 
     def named(option: str, groups: Sequence[Sequence[str]]) -> list[list[str]]:
         return [find_columns(option, names, reading.frame.columns) for names in groups]

@@ -83,7 +83,7 @@ def of_screen(
     def figure() -> "Figure | SubFigure":
         from ..plot import heatmap
 
-        return heatmap(pairs).figure
+        return heatmap(pairs, max_qvalue=alpha).figure
 
     formats = {
         "table": table,

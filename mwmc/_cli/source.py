@@ -32,10 +32,12 @@ def load(arguments: Namespace, columns: Sequence[str] | None) -> Reading:
     return reading
 
 
-def fully_read(reading: Reading, columns: Sequence[str]) -> None:
+def require_values(reading: Reading, columns: Sequence[str]) -> None:
     for name in columns:
         if name in reading.unread:
             raise ValueError(reading.unread[name])
+        if not reading.frame[name].count():
+            raise ValueError(f"{name!r} has no values; fill it in or leave it out")
 
 
 def _source(file: str) -> str | IO[bytes]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from .._inputs.spellings import MISSING_SPELLINGS, NEARLY_ALL, NULLS
+from .._inputs.spellings import MISSING_SPELLINGS, NEARLY_ALL, NULLS, is_missing
 from .body import Cells
 from .dates import read_dates
 from .labels import read_labels
@@ -22,7 +22,7 @@ def mark_missing(column: pl.Series, spellings: Sequence[str]) -> pl.Series:
     if column.dtype.is_numeric():
         codes = pl.Series(spellings).str.replace(",", ".").cast(pl.Float64, strict=False)
         return _without(column, column.cast(pl.Float64).is_in(codes.to_list()))
-    if column.dtype in (pl.String, pl.Categorical, pl.Enum):
+    if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Date):
         return _without(column, column.cast(pl.String).str.strip_chars().is_in(spellings))
     return column
 
@@ -72,7 +72,8 @@ def _read_values(text: pl.Series, request: Request) -> Numbers | pl.Series | str
         words = _present(text).str.to_lowercase()
         return words == "true" if words.is_in(["true", "false"]).all() else None
     if _share(read_dates(sample, request.date_format, final=False)) >= NEARLY_ALL:
-        dates = read_dates(present := _present(text), request.date_format)
+        present = _present(text)
+        dates = read_dates(present, request.date_format)
         return _stray(present, dates, "dates", ", date_format=") or dates
     if _share(read_numbers(sample).either) >= NEARLY_ALL:
         numbers = read_numbers(text)
@@ -83,7 +84,8 @@ def _read_values(text: pl.Series, request: Request) -> Numbers | pl.Series | str
 
 
 def _present(text: pl.Series) -> pl.Series:
-    return _without(text, text.str.to_lowercase().is_in(list(MISSING_SPELLINGS)))
+    short = text.filter(text.str.len_bytes() <= max(map(len, MISSING_SPELLINGS))).unique()
+    return _without(text, text.is_in(list(filter(is_missing, short))))
 
 
 def _share(parsed: pl.Series) -> float:

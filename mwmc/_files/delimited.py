@@ -1,6 +1,5 @@
 """CSV, TSV and their relatives."""
 
-import codecs
 import csv
 import io
 import re
@@ -13,16 +12,16 @@ import polars as pl
 
 from .._inputs.spellings import NUMBER, DecimalMark, has_decimal_mark, is_missing
 from .body import Cells, name_columns
+from .encodings import as_utf8
 from .layout import PREVIEW_ROWS, Layout, find_layout
 from .request import Request, find_columns
 
-# A table has too few words to tell one code page from another, so only the usual one competes.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 SEPARATORS = ",;\t| "
 # The separator is judged on so many lines within this many bytes, as the time grows with them.
-DIALECT_LINES, DIALECT_BYTES = 40, 200_000
+DIALECT_LINES, DIALECT_BYTES = 60, 200_000
 # CleverCSV's time grows with the square of a word's length, and gene sequences are long.
 LONG_WORD = re.compile(r"\w{50,}")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 INTEGER = re.compile(r"[+-]?\d{1,18}")
 
 
@@ -36,7 +35,7 @@ class Dialect:
 
 
 def read_delimited(content: bytes, request: Request) -> Cells:
-    content = _as_utf8(content, request.encoding)
+    content = as_utf8(content, request.encoding)
     dialect = _dialect(content, request)
     preview_size = PREVIEW_ROWS + (request.skip_rows or 0)
     numbered = list(islice(_rows(content, dialect), preview_size))
@@ -54,28 +53,10 @@ def read_delimited(content: bytes, request: Request) -> Cells:
 
 def _proven_marks(heads: Sequence[Sequence[str]]) -> frozenset[DecimalMark]:
     def proves(cells: Sequence[str], mark: DecimalMark) -> bool:
-        return _promised_type([c for c in cells if not is_missing(c)], mark, None).is_float()
+        return _promised_type([c for c in cells if not is_missing(c)], mark, Request()).is_float()
 
     marks: tuple[DecimalMark, ...] = (".", ",")
     return frozenset(mark for mark in marks if any(proves(cells, mark) for cells in heads))
-
-
-def _as_utf8(content: bytes, encoding: str | None) -> bytes:
-    import chardet
-
-    encoding = (
-        encoding
-        or chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
-    )
-    advice = 'name its encoding, as in encoding="cp1251"'
-    if encoding is None:
-        raise ValueError(f"the file is not CSV, Parquet, Arrow or Excel; if it is text, {advice}")
-    if encoding == "ascii" and content.isascii():
-        return content
-    try:
-        return content.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
-    except UnicodeError as error:
-        raise ValueError(f"the file is not {encoding} text ({error}); {advice}") from None
 
 
 def _dialect(content: bytes, request: Request) -> Dialect:
@@ -83,7 +64,7 @@ def _dialect(content: bytes, request: Request) -> Dialect:
 
     start = LONG_WORD.sub("x", content[:DIALECT_BYTES].decode(errors="ignore")).replace("\0", "")
     lines = start.splitlines()[request.skip_rows :]
-    lines = [line for line in lines[:PREVIEW_ROWS] if line.strip()][-DIALECT_LINES:]
+    lines = [line for line in lines if line.strip()][:DIALECT_LINES]
     separators = [request.separator] if request.separator else list(SEPARATORS)
     try:
         found = clevercsv.Detector().detect("\n".join(lines), delimiters=separators)
@@ -95,8 +76,11 @@ def _dialect(content: bytes, request: Request) -> Dialect:
     separator = request.separator or (found and found.delimiter) or "\t"
     escape = "\\" if found and found.escapechar == "\\" and '\\"' in "".join(lines) else None
     if separator == " ":
-        aligned = len({len(row) for row in csv.reader(lines[1:], delimiter=" ")}) > 1
-        return Dialect(separator, escape, aligned or all("  " in line for line in lines[1:]))
+        # Between single spaces, an empty field is a gap. Columns that are lined up have none.
+        rows = list(csv.reader(lines, delimiter=" "))
+        rows = rows[(len(rows) - 1) // 2 : -1] or rows
+        aligned = len(set(map(len, rows))) > 1 or all("" in row for row in rows)
+        return Dialect(separator, escape, aligned)
     spaced = re.compile(re.escape(separator) + ' +"')
     return Dialect(separator, escape, any(map(spaced.search, lines)))
 
@@ -129,13 +113,13 @@ def _by_polars(
     layout: Layout,
     request: Request,
 ) -> list[pl.Series] | None:
-    """The columns, as numbers where the first rows promise them; None if the rows are irregular."""
+    """The columns, of the types that the first rows promise; None if the rows are irregular."""
     if re.search(rb"\r[^\n]", content[:DIALECT_BYTES]):
         return None
     # A point anywhere could group thousands, and Polars would take it for a decimal one.
     commas = request.decimal == "," or (request.decimal is None and separator != ",")
     mark: DecimalMark = "," if commas and b"." not in content else "."
-    types = [_promised_type(cells, mark, request.decimal) for cells in heads]
+    types = [_promised_type(cells, mark, request) for cells in heads]
     for name in find_columns("categorical", request.categorical, layout.names):
         types[layout.names.index(name)] = pl.String()  # 1.1 and 1.10 may be two codes
     for schema in (types, [pl.String()] * len(types)):
@@ -152,16 +136,16 @@ def _by_polars(
     return None
 
 
-def _promised_type(
-    cells: Sequence[str], mark: DecimalMark, decimal: DecimalMark | None
-) -> pl.DataType:
+def _promised_type(cells: Sequence[str], mark: DecimalMark, request: Request) -> pl.DataType:
     present = [cell for cell in cells if cell not in ("", "NA")]
     if not present:
         return pl.String()
     if all(map(INTEGER.fullmatch, present)):
         return pl.Int64()
+    if request.date_format is None and all(map(ISO_DATE.fullmatch, present)):
+        return pl.Date()
     plain = all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present)
-    certain = decimal == mark if decimal else has_decimal_mark(present, mark)
+    certain = request.decimal == mark if request.decimal else has_decimal_mark(present, mark)
     return pl.Float64() if plain and certain else pl.String()
 
 

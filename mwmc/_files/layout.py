@@ -61,16 +61,19 @@ def find_layout(preview: Sequence[Row], request: Request) -> Layout:
 
 
 def _top(preview: Sequence[Row], filled: list[int], body: list[Row], numeric: list[int]) -> int:
-    """The header's row: the fullest line of words above the numbers, or else the first full row."""
+    """The header's row: the best-fitting words above the numbers, or else the first full row."""
     usual = median_high(map(_count, body))
     # The header has no name for a column of row names.
     full = [i for i in filled if _count(preview[i]) >= max(usual - 1, min(usual, 2))]
     first_data = next((i for i in full if _is_record(preview[i], usual, numeric)), 0)
     candidates = [i for i in full if i < first_data and _labels_numbers(preview[i], body, numeric)]
 
+    width = max(map(len, body))
+
     def merit(i: int) -> tuple[int, int]:
         empty_rows_above = i - filled.index(i)
-        return len(set(preview[i]) - {""}), empty_rows_above
+        misfit = abs(len(set(preview[i]) - {""}) - width)
+        return -misfit, empty_rows_above
 
     return max(candidates, key=merit, default=full[0])
 

@@ -1,0 +1,28 @@
+"""From bytes in any usual encoding to the UTF-8 that Polars reads."""
+
+import codecs
+import re
+
+# A table has too few words to tell one code page from another, so only the usual one competes.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# chardet reads this far past the first byte that is not ASCII. On all, it is slower than Polars.
+SAMPLE_BYTES = 200_000
+ADVICE = 'name its encoding, as in encoding="cp1251"'
+
+
+def as_utf8(content: bytes, encoding: str | None) -> bytes:
+    import chardet
+
+    telling = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
+    size = SAMPLE_BYTES + (telling.start() if telling else 0)
+    if encoding is None:
+        encoding = chardet.detect(content, max_bytes=size, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
+        raise ValueError(f"the file is not CSV, Parquet, Arrow or Excel; if it is text, {ADVICE}")
+    if encoding == "ascii" and not telling:
+        return content
+    try:
+        text = content.decode(encoding)
+    except UnicodeError as error:
+        raise ValueError(f"the file is not {encoding} text ({error}); {ADVICE}") from None
+    return (content if encoding == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)
