@@ -1,6 +1,6 @@
 """Skeleton F1 on simulated networks, beside causal-learn's stable PC.
 
-python -m benchmarks.discover_accuracy [--networks 4] [--nodes 10 20] [--peers fisherz rcit]
+python -m benchmarks.discover_accuracy [--networks 4] [--nodes 10 20] [--tests mwmc fisherz rcit]
 """
 
 import argparse
@@ -16,7 +16,7 @@ from benchmarks.timing import header, row
 ROWS = 1000
 
 
-def network(nodes, rows, mechanism, seed, edges_a_node=1.5):
+def network(nodes, rows, mechanism, seed, edges_a_node):
     rng = np.random.default_rng([seed, nodes, MECHANISMS.index(mechanism)])
     dag = random_dag(nodes, int(edges_a_node * nodes), rng)
     return dag, simulate(dag, nodes, rows, mechanism, rng)
@@ -41,14 +41,15 @@ def main():
     parser.add_argument("--networks", type=int, default=4, help="of each mechanism and size")
     parser.add_argument("--nodes", type=int, nargs="+", default=[10, 20])
     parser.add_argument("--mechanisms", nargs="+", default=MECHANISMS, choices=MECHANISMS)
-    parser.add_argument("--peers", nargs="*", default=["fisherz", "rcit"], help="kci is slow")
+    parser.add_argument("--tests", nargs="+", default=["mwmc", "fisherz", "rcit"], help="or kci")
+    parser.add_argument("--edges-a-node", type=float, default=1.5)
     options = parser.parse_args()
     header("Nodes", "Mechanism", "Test", "Recall", "Precision", "F1", "F1 of arrows", "CPU seconds")
     for nodes in options.nodes:
         for mechanism in options.mechanisms:
-            scores = {test: [] for test in ("mwmc", *options.peers)}
+            scores = {test: [] for test in options.tests}
             for seed in range(options.networks):
-                dag, data = network(nodes, ROWS, mechanism, seed)
+                dag, data = network(nodes, ROWS, mechanism, seed, options.edges_a_node)
                 for test, rows in scores.items():
                     start = time.process_time()
                     edges, arrows = ours(data, seed) if test == "mwmc" else peer(data, seed, test)

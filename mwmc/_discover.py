@@ -10,14 +10,14 @@ from typing import Any, Literal, TypeAlias
 from ._core.execution import Execution
 from ._core.graphs import Pattern, Search, Skeleton, Test, find_colliders, find_skeleton, orient
 from ._graph import CausalGraph, Edge, Separation
-from ._graph_inputs import Arrows, Tiers, by_content, read_knowledge, read_nodes
+from ._graph_inputs import Arrows, Tiers, by_content, complete_nodes, read_knowledge, read_nodes
 from ._graph_tests import HasPvalue, default_test, users_test, wavelet_test
 from ._independence import DEFAULT_RESAMPLES, MOST_RESAMPLES, independence_test
 from ._inputs.backends import Backend, backend_of
 from ._inputs.columns import Column
 from ._inputs.options import Seed, one_of, real_number, seed_from, whole_number
 from ._inputs.running import running
-from ._inputs.sample import NanPolicy, Sample, complete_rows, single_column
+from ._inputs.sample import NanPolicy, Sample, single_column
 from ._inputs.variables import HasArray, Table
 from ._residuals import check_regression
 from ._screen_table import named_columns
@@ -63,7 +63,7 @@ def discover(
     alpha
         An edge is removed once a test of its ends has a p-value above this.
     max_depth
-        The most variables to condition on in order to remove an edge. By default, any number.
+        The most variables to condition on. By default, any number.
     test
         "independence_test", "wit", or a function that is called as they are:
         `test(x, y, given=given, data=data)`, with two names, a list of names or None, and the
@@ -109,7 +109,7 @@ def discover(
         plan = _with_function(test, options, table, read, nan_policy)
     else:
         _check_options(one_of("test", test, ("independence_test", "wit")), options, max_depth)
-        sample = complete_rows({"the columns of data": read}, nan_policy, backend)
+        sample = complete_nodes(read, nan_policy, backend)
         plan = _with_own(test, options, sample, _resamples(n_resamples, alpha), seed_from(rng))
     names = [column.name for column in plan.columns]
     knowledge = read_knowledge(names, required, forbidden, tiers)
@@ -119,7 +119,7 @@ def discover(
     with running(plan.columns[0].values, plan.n, workers, progress) as execution:
         search = Search(plan.test(execution.portion(0)), alpha, plan.stand_ins, execution.advance)
         skeleton = find_skeleton(search, knowledge, max_depth)
-        triples = find_colliders(search, skeleton, confirm=max_depth != 0)
+        triples = find_colliders(search, skeleton, max_depth)
     pattern = orient(skeleton, triples, knowledge)
     conflicts = [(sorted((names[x], names[y])), names[m]) for x, m, y in pattern.conflicts]
     return CausalGraph(
@@ -176,7 +176,7 @@ def _with_function(
     nan_policy: NanPolicy,
 ) -> _Plan:
     if nan_policy == "raise":
-        complete_rows({"the columns of data": read}, nan_policy, None)
+        complete_nodes(read, nan_policy, None)
     columns = sorted(read, key=lambda column: column.name)
     ready = users_test(partial(test, **options), [column.name for column in columns], table)
     return _Plan(columns, range(len(columns)), lambda _: ready)

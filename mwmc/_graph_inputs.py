@@ -1,7 +1,7 @@
 """From a table and what is known of it to numbered nodes."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -10,7 +10,9 @@ import numpy as np
 from ._core.arrays import Array, to_host
 from ._core.graphs import Knowledge, Pair
 from ._core.strata import cells
+from ._inputs.backends import Backend
 from ._inputs.columns import Column
+from ._inputs.sample import NanPolicy, Sample, complete_rows, missing_rows
 from ._inputs.variables import HasColumns, read_variable
 
 Arrows: TypeAlias = Iterable[Sequence[str]] | HasColumns
@@ -35,6 +37,13 @@ def read_nodes(table: Mapping[str, object]) -> list[Column]:
             raise ValueError(f"{name} has several columns, but a node is one; name each of them")
         columns.append(replace(column, name=name))
     return columns
+
+
+def complete_nodes(columns: list[Column], nan_policy: NanPolicy, backend: Backend | None) -> Sample:
+    """One sparse column can cost all the rows, so the error for too few rows names it."""
+    gaps = {c.name: to_host(mask).sum() for c in columns if (mask := missing_rows(c)) is not None}
+    worst = f", of which {max(gaps, key=gaps.__getitem__)} has most gaps," if gaps else ""
+    return complete_rows({f"the columns of data{worst}": columns}, nan_policy, backend)
 
 
 def by_content(columns: Sequence[Column]) -> tuple[list[Column], list[int]]:
@@ -71,8 +80,9 @@ def _arrows(role: str, arrows: Arrows | None, names: Sequence[str]) -> list[Pair
         return []
     found = []
     for arrow in _listed(role, _rows(arrows) if hasattr(arrows, "columns") else arrows):
-        ends = [] if isinstance(arrow, str) else _numbers(role, _listed(role, arrow), names)
-        if len(ends) != 2 or ends[0] == ends[1]:
+        listed = [] if isinstance(arrow, str | Set) else _listed(role, arrow)
+        ends = _numbers(role, listed, names) if len(listed) == 2 else []
+        if len(set(ends)) != 2:
             raise ValueError(
                 f'{role} must hold pairs of two different columns, as in [("cause", "effect")], '
                 f"not {arrow!r}"
@@ -88,9 +98,11 @@ def _rows(frame: Any) -> object:
 
 
 def _tiers(tiers: Tiers | None, names: Sequence[str]) -> dict[int, int]:
+    if isinstance(tiers, Set):
+        raise TypeError("tiers is a set, which has no order; give a list, earliest first")
     found: dict[int, int] = {}
     for tier, members in enumerate([] if tiers is None else _listed("tiers", tiers)):
-        listed = [members] if isinstance(members, str) else _listed("tiers", members)
+        listed = [members] if isinstance(members, str | int) else _listed("tiers", members)
         for node in _numbers("tiers", listed, names):
             if found.setdefault(node, tier) != tier:
                 raise ValueError(f"tiers has {names[node]!r} in two tiers; keep it in one")

@@ -205,6 +205,8 @@ def test_progress_reaches_the_end(data, capsys):
         ({"required": [("a", "b"), ("b", "c"), ("c", "a")]}, "cycle"),
         ({"required": [("a", "b"), ("b", "c")], "tiers": [["c"], ["a"]]}, "cycle"),
         ({"tiers": [["a"], ["a", "b"]]}, "'a' in two tiers"),
+        ({"tiers": {"a", "b"}}, "has no order"),
+        ({"required": [{"a", "b"}]}, "pairs of two different columns"),
         ({"tiers": {"a": 0}}, "list of lists"),
     ],
 )
@@ -220,6 +222,7 @@ def test_bad_options_are_refused(data, options, message):
         (np.zeros((5, 1001)), "has 1,001 columns"),
         ("cells.csv", "must be a frame"),
         ({"a": range(9), "b": range(8)}, "9 rows but b has 8"),
+        ({"a": [None, 1, 2, 3, 4], "b": [None] * 5}, "b has most gaps"),
         ({"a": range(3), "b": range(3)}, "at least 4"),
         ({"a": range(5), "b": [1, 2, 3, 4, np.inf]}, "b is infinite"),
         ({1: range(9), "1": range(9)}, "read the same"),

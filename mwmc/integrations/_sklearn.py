@@ -45,7 +45,7 @@ def _scores(X: Any, target: Variable) -> Scores:
     from scipy.sparse import issparse
 
     sparse = bool(issparse(X))
-    matrix = X.tocsc() if sparse else np.asarray(X, dtype=np.float64)
+    matrix: Any = X.tocsc() if sparse else np.asarray(X, dtype=np.float64)
     rows, width = matrix.shape
     pvalues, coefficients = np.empty((2, width))
     for start, stop in spans(width, DENSE_VALUES // rows):

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # Past this, the labels on a circle overlap. Graphviz lays out larger graphs.
 MOST_NODES = 60
+BEND = 0.35
 
 
 def graph(result: CausalGraph, *, ax: "Axes | None" = None) -> "Axes":
@@ -42,9 +43,13 @@ def graph(result: CausalGraph, *, ax: "Axes | None" = None) -> "Axes":
     xs, ys = zip(*places.values(), strict=True)
     ax.scatter(xs, ys, s=90, color="white", edgecolors=NEUTRAL)
     for edge in result._edges:
+        start, end = places[edge.source], places[edge.target]
+        # A short chord bends inwards, away from the nodes that it passes.
+        angle = np.angle(complex(*start) / complex(*end))
+        bend = np.sign(angle) * BEND * (1 - abs(angle) / np.pi)
         style = {"arrowstyle": "-|>" if edge.directed else "-", "color": NEUTRAL}
-        gaps = {"shrinkA": 6, "shrinkB": 6, "mutation_scale": 14}
-        ax.annotate("", places[edge.target], places[edge.source], arrowprops=style | gaps)
+        shape = {"connectionstyle": f"arc3,rad={bend}", "shrinkA": 6, "shrinkB": 6}
+        ax.annotate("", end, start, size=14, arrowprops=style | shape)
     ax.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
     ax.set_axis_off()
     return ax

@@ -156,3 +156,8 @@ def test_too_many_tests_are_refused_before_they_start(monkeypatch):
     monkeypatch.setattr(skeleton, "MOST_TESTS_AT_ONE_DEPTH", 300)
     with pytest.raises(ValueError, match=r"depth 2 needs more than 300 tests.*max_depth=1"):
         mwmc.discover(table("abcdefg"), test=scripted({}))
+
+
+def test_a_collider_is_not_checked_past_the_depth():
+    found = mwmc.discover(table("abc"), test=scripted({"ac|": 0.08, "ac|b": 0.6}), max_depth=0)
+    assert (arrows_of(found), found.n_tests) == ({("a", "b"), ("c", "b")}, 3)

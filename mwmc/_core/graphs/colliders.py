@@ -21,11 +21,11 @@ class Triples:
     n_tests: int
 
 
-def find_colliders(search: Search, skeleton: Skeleton, *, confirm: bool) -> Triples:
+def find_colliders(search: Search, skeleton: Skeleton, max_depth: int | None) -> Triples:
     """A middle node is a collider if the ends are separated without it, and less so with it.
 
-    To `confirm` the second part costs one more test. Without it, every chain whose ends are too
-    weakly dependent to be noticed passes for a collider.
+    Without the second part, every chain whose ends are too weakly dependent to be noticed passes
+    for a collider. It costs a test with one more node given, and is assumed past `max_depth`.
     """
     through: set[Triple] = set()
     doubts: dict[Triple, tuple[Pair, Given]] = {}
@@ -36,12 +36,12 @@ def find_colliders(search: Search, skeleton: Skeleton, *, confirm: bool) -> Trip
                 through.add((x, m, y))
             elif search.stand_ins[m] not in ends:
                 doubts[x, m, y] = ends, tuple(sorted((*given, search.stand_ins[m])))
-    asked = search.run(doubts.values() if confirm else (), 0.0)
-    answers = {(pair, found.given): found.pvalue for pair, found in asked}
-    support = {
+    asked = [(ends, z) for ends, z in doubts.values() if max_depth is None or len(z) <= max_depth]
+    answers = {(ends, found.given): found.pvalue for ends, found in search.run(asked, 0.0)}
+    ratios = {
         (x, m, y): answers.get(question, search.alpha) / skeleton.findings[x, y].pvalue
         for (x, m, y), question in doubts.items()
     }
-    colliders = sorted((ratio, triple) for triple, ratio in support.items() if ratio < 1)
-    through |= {triple for triple, ratio in support.items() if ratio >= 1}
+    colliders = sorted((ratio, triple) for triple, ratio in ratios.items() if ratio < 1)
+    through |= {triple for triple, ratio in ratios.items() if ratio >= 1}
     return Triples(tuple(triple for _, triple in colliders), frozenset(through), len(answers))
