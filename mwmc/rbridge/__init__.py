@@ -13,7 +13,7 @@ from ._wire import dumps, loads
 
 if TYPE_CHECKING:
     import polars as pl
-    from rpy2.rinterface import Sexp
+    from rpy2.rinterface_lib.sexp import Sexp
 
 __all__ = ["attach", "to_polars", "to_r"]
 

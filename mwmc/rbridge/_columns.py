@@ -21,6 +21,7 @@ _UNITS: dict[str, Literal["s", "m", "h", "D", "W"]] = {
     "days": "D",
     "weeks": "W",
 }
+_NA_INTEGER64 = -(2**63)
 _TIME = texts(["POSIXct", "POSIXt"])
 
 
@@ -47,7 +48,8 @@ class RVector:
             case "list":
                 return np.fromiter(([] for _ in self.values), object)
             case "integer64":
-                return np.ma.masked_equal(self.values.view(np.int64), np.iinfo(np.int64).min)
+                integers = self.values.view(np.int64)
+                return np.ma.MaskedArray(integers, integers == _NA_INTEGER64)
             case "factor" | "ordered" | "logical":
                 missing, labels = np.isnan(self.values), tuple(self.labels)
                 codes = np.where(missing, 0, self.values).astype(np.int64)
@@ -68,7 +70,7 @@ class RVector:
             raise TypeError(f"{self.name} is a {self.kind} column; drop or convert it")
         if self.kind == "integer64":
             integers = pl.Series(self.name, self.values.view(np.int64).copy())
-            return integers.replace(np.iinfo(np.int64).min, None)
+            return integers.replace(_NA_INTEGER64, None)
         if self.kind in ("character", "factor", "ordered"):
             dtypes = {"character": pl.String(), "factor": pl.Categorical()}
             dtype = dtypes[self.kind] if self.kind in dtypes else pl.Enum(list(self.labels))
@@ -115,6 +117,9 @@ def received(header: Mapping[str, Any], vectors: Sequence[Floats]) -> dict[str, 
         # The memory is R's, which counts on its values never changing.
         shared = values.view()
         shared.flags.writeable = False
+        # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
+        if kind != "integer64" and (missing := np.isnan(shared)).any():
+            shared = np.where(missing, np.nan, shared)
         variables[role].append(RVector(name, kind, labels, shared))
     return variables
 

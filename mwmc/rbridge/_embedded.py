@@ -53,7 +53,7 @@ def _code() -> Any:
     here = Path(__file__).resolve()
     carried = here.with_name("r-bridge")
     source = carried if carried.is_dir() else here.parents[2] / "r-bridge"
-    load: Any = rinterface.evalr(_LOAD, envir=rinterface.baseenv)
+    load: Any = rinterface.evalr(f"local({_LOAD}, baseenv())")
     return load(str(source), _transport)
 
 

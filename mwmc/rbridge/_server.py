@@ -27,7 +27,7 @@ _NEEDING_POLARS = ("datasets.", "read_table", "screen")
 
 
 def serve(message: bytes | bytearray, vectors: Sequence[Floats], callback: Callback) -> bytearray:
-    """Run a public function. Neither transport carries errors or warnings well, so they are data."""
+    """Run a public function. Errors and warnings cross neither transport well, so go as data."""
     earlier = set(threading.enumerate())
     try:
         request = cast(dict[str, Any], loads(message))

@@ -45,24 +45,41 @@ filled <- function(names, defaults) {
   if (is.null(names)) defaults else ifelse(is.na(names) | names == "", defaults, names)
 }
 
-# Each role's columns. With `data`, text names its columns. `call` names what has no name.
-read_variables <- function(variables, data = NULL, call = NULL) {
-  if (!is.null(data) && !is.list(data) && !is.matrix(data)) {
-    refuse("data must be a data frame, a matrix or a list of columns, not ", class(data)[1])
-  }
+# Each role's columns. `written` holds the expressions that name what has no name.
+read_variables <- function(variables, data = NULL, written = NULL) {
+  data <- as_table(data)
   Map(function(variable, role) {
-    if (!is.null(data) && is.character(variable)) {
-      variable <- look_up(variable, as_table(data), role)
-    } else if (is.character(variable) && length(variable) == 1) {
-      refuse(role, " names a column; pass the table that holds it as data")
-    }
-    columns <- as_columns(variable, label_of(call[[role]], role))
+    columns <- as_columns(resolved(variable, data, role), label_of(written[[role]], role))
     `names<-`(columns, make.unique(as.character(names(columns))))
   }, variables, names(variables))
 }
 
+# The columns of `data` that names, or a one-sided formula, stand for.
+resolved <- function(variable, data, role) {
+  if (inherits(variable, "formula") && length(variable) == 2) {
+    return(evaluated(term_variables(variable[[2]], NULL), data, variable))
+  }
+  if (!is.character(variable)) {
+    return(variable)
+  }
+  if (!is.list(data) && length(variable) == 1) {
+    refuse(role, " names a column; pass the table that holds it as data")
+  }
+  if (!is.list(data) || is_text_column(variable, data)) variable else look_up(variable, data, role)
+}
+
+is_text_column <- function(text, data) {
+  length(text) %in% lengths(data) && !all(text %in% names(data))
+}
+
 as_table <- function(data) {
-  if (is.matrix(data)) as.data.frame(data) else data
+  if (is.matrix(data)) {
+    return(as.data.frame(data))
+  }
+  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
+    refuse("data must be a data frame, a matrix or a list of columns, not ", class(data)[1])
+  }
+  data
 }
 
 look_up <- function(wanted, data, role) {
@@ -101,10 +118,7 @@ encode_variables <- function(variables) {
 
 encode_column <- function(x) {
   column <- function(kind, values, labels = character()) {
-    values <- as.double(values)
-    # R's NA is a signalling NaN, on which NumPy warns.
-    if (kind != "integer64" && anyNA(values)) values[is.na(values)] <- NaN
-    list(kind = kind, values = values, labels = enc2utf8(as.vector(labels)))
+    list(kind = kind, values = as.double(values), labels = enc2utf8(as.vector(labels)))
   }
   if (is.factor(x)) {
     labels <- replace(levels(x), is.na(levels(x)), "<NA>")

@@ -40,9 +40,8 @@ mwmc_discover <- function(data, alpha = 0.05, max_depth = NULL, test = "independ
                           n_resamples = NULL, nan_policy = "omit", rng = NULL, backend = NULL,
                           workers = NULL, progress = FALSE) {
   given_options <- test_options
-  if (identical(test, mwmc_test) || identical(test, wit_test)) {
-    test <- if (identical(test, wit_test)) "wit" else "independence_test"
-  }
+  if (identical(test, mwmc_test) || identical(test, "mwmc_test")) test <- "independence_test"
+  if (identical(test, wit_test) || identical(test, "wit_test")) test <- "wit"
   if (is.function(test)) {
     test <- pvalue_function(test, as_table(data), test_options)
     test_options <- NULL

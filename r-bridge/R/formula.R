@@ -32,20 +32,11 @@ with_formula <- function(.method, ...) {
 }
 
 formula_variables <- function(formula, data, strata, caller) {
-  if (!is.null(data) && !is.list(data) && !is.environment(data)) {
-    refuse("data must be a data frame, a matrix or a list of columns, not ", class(data)[1])
-  }
-  groups <- eval(strata, data, caller)
-  if (inherits(groups, "formula")) {
-    groups <- evaluated(term_variables(groups[[length(groups)]], NULL), data, groups)
-  }
-  if (is.character(groups) && is.list(data) && length(groups) < NROW(data[[1]])) {
-    groups <- look_up(groups, data, "strata")
-  }
+  groups <- resolved(eval(strata, data, caller), data, "strata")
   sides <- formula_sides(formula, data, c(all.vars(strata), if (is.list(groups)) names(groups)))
   variables <- lapply(sides, evaluated, data, formula)
   variables$strata <- groups
-  read_variables(variables, call = list(strata = strata))
+  read_variables(variables, written = list(strata = strata))
 }
 
 evaluated <- function(side, data, formula) {
@@ -56,6 +47,9 @@ evaluated <- function(side, data, formula) {
 # The expressions of x, y and, after a bar, given. A dot is every column not named elsewhere.
 formula_sides <- function(formula, data, reserved) {
   right <- formula[[length(formula)]]
+  if (is.call(right) && identical(right[[1]], quote(`(`))) { # as update() writes a bar
+    right <- right[[2]]
+  }
   parts <- if (is_call(right, "|")) list(x = right[[2]], given = right[[3]]) else list(x = right)
   left <- if (length(formula) == 3) all.vars(formula[[2]])
   if (sum(all.names(formula) == ".") > 1) {

@@ -40,6 +40,7 @@ refuse_dots <- function(...) {
 # For the options that never reach Python.
 check_number <- function(value, low, high) {
   if (!is.numeric(value) || length(value) != 1 || !isTRUE(value >= low && value <= high)) {
-    refuse(deparse1(substitute(value)), " must be from ", low, " to ", high, ", not ", deparse1(value))
+    name <- deparse1(substitute(value))
+    refuse(name, " must be from ", low, " to ", high, ", not ", deparse1(value))
   }
 }

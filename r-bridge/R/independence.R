@@ -9,7 +9,8 @@
 #' `y1 + y2 ~ x1 + log(x2)`. On the right, a dot stands for all other columns of `data`.
 #'
 #' @param x,y One or several columns each: vectors, matrices or data frames of numbers, logicals,
-#'   dates, times, durations, factors or text or, with `data`, the names of its columns.
+#'   dates, times, durations, factors or text or, with `data`, the names of its columns or a
+#'   one-sided formula.
 #' @param ... Options for the default method. Their names must be given in full.
 #' @param given Confounders, of the same kinds. If they are discrete and their cells are filled,
 #'   the test is exact within the cells. Otherwise `x` and `y` are regressed on them, and the

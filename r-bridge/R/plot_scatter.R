@@ -82,9 +82,13 @@ distinct_regions <- function(regions, x, y, most) {
   }
   as_first <- function(values) values == values[1]
   kept <- integer()
-  for (i in which(as_first(regions$x$column) & as_first(regions$y$column) & as_first(regions$lag))) {
+  drawn <- as_first(regions$x$column) & as_first(regions$y$column) & as_first(regions$lag)
+  for (i in which(drawn)) {
     overlap <- function(j) shared(regions$x, x, i, j) * shared(regions$y, y, i, j)
-    if (length(kept) < most && all(vapply(kept, overlap, 0) < region_overlap)) {
+    if (length(kept) >= most) {
+      break
+    }
+    if (all(vapply(kept, overlap, 0) < region_overlap)) {
       kept <- c(kept, i)
     }
   }
@@ -103,6 +107,9 @@ draw_boxes <- function(boxes) {
     shade <- grDevices::adjustcolor(colour, 0.08)
     graphics::rect(box$left, box$bottom, box$right, box$top, col = shade, border = colour)
     label <- sprintf("%+#.2g", box$correlation)
-    graphics::text(box$right, box$top, label, adj = c(1.1, 1.4), col = colour, font = 2, cex = 0.9)
+    size <- 1.2 * c(graphics::strwidth(label), 1.3 * graphics::strheight(label))
+    corner <- c(box$right, box$top) - size
+    graphics::rect(corner[1], corner[2], box$right, box$top, col = "white", border = colour)
+    graphics::text(corner[1] + size[1] / 2, corner[2] + size[2] / 2, label, col = colour)
   }
 }

@@ -84,5 +84,5 @@ stretch <- function(name, ends, column) {
     digits <- Find(function(d) diff(signif(ends, d - 2)) != 0, 4:16, nomatch = 4)
     words <- trimws(paste(sprintf("%.*g", digits, ends), attr(column, "units")))
   }
-  if (ends[1] == ends[2]) paste(name, "=", words[1]) else paste(name, "from", words[1], "to", words[2])
+  paste(name, if (ends[1] == ends[2]) "=" else paste("from", words[1], "to"), words[2])
 }

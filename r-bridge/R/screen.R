@@ -6,8 +6,8 @@
 #' @inheritParams mwmc_test
 #' @param data A data frame or a matrix. Identifiers, free text and factors of over 1,000 levels are
 #'   left out, and named in one warning.
-#' @param target Test each other column against this one only: a name, a number or a vector. With several
-#'   columns, against each of them.
+#' @param target Test each other column against this one only: a name, a number or a vector. With
+#'   several columns, against each of them.
 #' @param given Confounders, likewise. Each pair then takes the regression test of [mwmc_test()],
 #'   which costs milliseconds instead of microseconds.
 #' @param fdr The q-values: Benjamini and Hochberg's (`"bh"`), or Benjamini and Yekutieli's

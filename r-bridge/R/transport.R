@@ -11,10 +11,13 @@ transport <- function() {
   if (is.null(session$serve)) {
     session$serve <- start_python()
   }
-  # reticulate shares an array's memory with NumPy, but makes a list of a plain vector.
-  function(request, vectors, callback) {
-    session$serve(request, lapply(vectors, function(v) `dim<-`(v, length(v))), callback)
-  }
+  function(request, vectors, callback) session$serve(request, lapply(vectors, as_array), callback)
+}
+
+# reticulate shares an array's memory with NumPy, but makes a list of a plain vector.
+as_array <- function(vector) {
+  attr(vector, "dim") <- length(vector) # `dim<-` would copy it
+  vector
 }
 
 # Call the Python function `name`. Among the `options` there may be one R function.
@@ -81,14 +84,16 @@ plain_option <- function(value, name = "") {
     return(list(.function = TRUE))
   }
   if (is.list(value)) {
-    plain <- lapply(seq_along(value), function(i) plain_option(value[[i]], c(names(value)[i], name)))
+    plain <- lapply(seq_along(value), function(i) {
+      plain_option(value[[i]], c(names(value)[i], name)[1])
+    })
     return(`names<-`(plain, if (length(plain)) names(value)))
   }
   if (!is.atomic(value) || is.complex(value) || is.raw(value)) {
-    refuse(name[1], " cannot be of class ", class(value)[1])
+    refuse(name, " cannot be of class ", class(value)[1])
   }
   if (anyNA(value)) {
-    refuse(name[1], " cannot be NA")
+    refuse(name, " cannot be NA")
   }
   value <- as.vector(value)
   if (is.character(value)) enc2utf8(value) else value

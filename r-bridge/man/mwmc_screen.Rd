@@ -23,8 +23,8 @@ mwmc_screen(
 \item{data}{A data frame or a matrix. Identifiers, free text and factors of over 1,000 levels are
 left out, and named in one warning.}
 
-\item{target}{Test each other column against this one only: a name, a number or a vector. With several
-columns, against each of them.}
+\item{target}{Test each other column against this one only: a name, a number or a vector. With
+several columns, against each of them.}
 
 \item{given}{Confounders, likewise. Each pair then takes the regression test of \code{\link[=mwmc_test]{mwmc_test()}},
 which costs milliseconds instead of microseconds.}

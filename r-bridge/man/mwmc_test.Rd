@@ -37,7 +37,8 @@ mwmc_test(x, ...)
 }
 \arguments{
 \item{x, y}{One or several columns each: vectors, matrices or data frames of numbers, logicals,
-dates, times, durations, factors or text or, with \code{data}, the names of its columns.}
+dates, times, durations, factors or text or, with \code{data}, the names of its columns or a
+one-sided formula.}
 
 \item{...}{Options for the default method. Their names must be given in full.}
 

@@ -61,7 +61,8 @@ def test_every_type_goes_both_ways(r, rows):
 
 def test_wide_integers_units_tibbles_and_matrices(r):
     frame = r("""tibble::tibble(
-        id = bit64::as.integer64(c("9007199254740993", NA)), wait = as.difftime(1:2, units = "weeks")
+        id = bit64::as.integer64(c("9007199254740993", NA)),
+        wait = as.difftime(1:2, units = "weeks")
     )""")
     assert to_polars(frame).rows() == [(2**53 + 1, timedelta(7)), (None, timedelta(14))]
     assert to_polars(r("diag(2)")).to_dict(as_series=False) == {"V1": [1, 0], "V2": [0, 1]}

@@ -47,7 +47,8 @@ test_that("discovery gives a graph of plain values", {
 
 test_that("knowledge is taken in R's forms", {
   arrow <- function(...) as.matrix(mwmc_discover(d[2:3], ...))[cbind(c("b", "c"), c("c", "b"))]
-  for (edge in list(list(c("b", "c")), c("b", "c"), cbind("b", "c"), data.frame(factor("b"), "c"))) {
+  forms <- list(list(c("b", "c")), c("b", "c"), cbind("b", "c"), data.frame(factor("b"), "c"))
+  for (edge in forms) {
     expect_identical(arrow(required = edge), c(1L, 0L))
     expect_identical(arrow(forbidden = edge), c(0L, 1L))
   }
@@ -57,7 +58,8 @@ test_that("knowledge is taken in R's forms", {
 
 test_that("discovery takes wit, and an R function", {
   by_wit <- mwmc_discover(d, max_depth = 0, test = wit_test, test_options = list(level = 1))
-  expect_identical(by_wit[c("test", "test_options")], list(test = "wit", test_options = list(level = 1)))
+  expect_identical(by_wit$test, "wit")
+  expect_identical(by_wit$test_options, list(level = 1))
   chain_oracle <- function(x, y, given, data, apart) {
     expect_identical(data, d[1:3])
     as.double(setequal(c(x, y), apart) && identical(given, "b"))
