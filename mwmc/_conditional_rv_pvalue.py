@@ -11,13 +11,13 @@ from ._core.pairs.flips import flipped_coefficients, rows_needed
 from ._core.pairs.graph import Kernel
 from ._core.pairs.search import Norm
 from ._core.permutation.pvalues import exceedances, pvalue, pvalue_interval
-from ._inputs.backends import Backend, backend_of
+from ._inputs.backends import Backend
 from ._inputs.options import Seed, resamples, seed_from
 from ._inputs.running import running
 from ._inputs.sample import NanPolicy, read_sample
 from ._inputs.variables import Table, Variable
 from ._pairing import columns_of, estimator, wavelet_level
-from ._results import Result, resampled_pvalue
+from ._results import Result, provenance, resampled_pvalue
 
 # Each component is a regression, and each pair of them a column of 2048 terms: 270 MB.
 MOST_TESTED_COMPONENTS = 128
@@ -65,8 +65,8 @@ class ConditionalRvResult(Result):
             "statistic": f"{self.statistic:.4f} after regression "
             f"(resamples average {self.null_distribution.mean():.4f})",
             "p-value": resampled_pvalue(
-                self.pvalue, self.pvalue_interval, self.n_resamples
-            ).replace("permutations", "sign flips"),
+                self.pvalue, self.pvalue_interval, self.n_resamples, "sign flips"
+            ),
         }
         return self._report("Conditional RV test", lines)
 
@@ -142,13 +142,7 @@ def conditional_rv_test(
     return ConditionalRvResult(
         statistic=float(null.statistics[0]),
         pvalue=pvalue(count, n_resamples),
-        x=sample.names("x"),
-        y=sample.names("y"),
-        given=sample.names("given"),
-        n=sample.n,
-        n_dropped=sample.n_dropped,
-        seed=seed,
-        backend=backend_of(rows),
+        **provenance(sample, seed),
         coefficient=coefficient,
         pvalue_interval=pvalue_interval(count, n_resamples),
         null_distribution=null.statistics[1:],

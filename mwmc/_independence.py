@@ -13,12 +13,13 @@ from ._core.recipe.permuted import Exchange, Outcome, permutation_test
 from ._core.recipe.sides import Binned
 from ._core.strata import cells, filled_cells
 from ._independence_result import IndependenceResult, Method
-from ._inputs.backends import Backend, backend_of
+from ._inputs.backends import Backend
 from ._inputs.columns import Column, as_arrays, preview
 from ._inputs.options import Seed, flag, seed_from, whole_number
 from ._inputs.running import running
 from ._inputs.sample import NanPolicy, Sample, read_sample
 from ._inputs.variables import Table, Variable
+from ._results import provenance
 
 DEFAULT_RESAMPLES = 999
 # Every statistic of every permutation is held until they are ranked: about 4 GB at this many.
@@ -124,13 +125,7 @@ def examine(
     return IndependenceResult(
         statistic=statistic,
         pvalue=p,
-        x=sample.names("x"),
-        y=sample.names("y"),
-        given=sample.names("given"),
-        n=sample.n,
-        n_dropped=sample.n_dropped,
-        seed=seed,
-        backend=backend_of(x[0].values),
+        **provenance(sample, seed),
         coefficient=coefficient,
         pvalue_interval=interval,
         null_distribution=null,

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
-from ._inputs.backends import Backend
+from ._inputs.backends import Backend, backend_of
 from ._inputs.columns import DataValue
+from ._inputs.sample import Sample
 
 if TYPE_CHECKING:
     import polars as pl
@@ -66,6 +67,29 @@ class Result:
         return "\n".join([f"{title} of {listed(self.x)} and {listed(self.y)}{condition}", *body])
 
 
+class Provenance(TypedDict):
+    x: tuple[str, ...]
+    y: tuple[str, ...]
+    given: tuple[str, ...]
+    n: int
+    n_dropped: int
+    seed: int
+    backend: Backend
+
+
+def provenance(sample: Sample, seed: int) -> Provenance:
+    """The fields of a `Result` that say what was tested."""
+    return Provenance(
+        x=sample.names("x"),
+        y=sample.names("y"),
+        given=sample.names("given"),
+        n=sample.n,
+        n_dropped=sample.n_dropped,
+        seed=seed,
+        backend=backend_of(sample.variables["x"][0].values),
+    )
+
+
 def listed(names: tuple[str, ...]) -> str:
     if len(names) == 1:
         return names[0]
@@ -73,10 +97,12 @@ def listed(names: tuple[str, ...]) -> str:
     return f"({', '.join(shown)})"
 
 
-def resampled_pvalue(pvalue: float, interval: tuple[float, float], n_resamples: int) -> str:
+def resampled_pvalue(
+    pvalue: float, interval: tuple[float, float], n_resamples: int, noun: str = "permutations"
+) -> str:
     low, high = interval
     return (
-        f"{pvalue:.3g} from {n_resamples:,} permutations "
+        f"{pvalue:.3g} from {n_resamples:,} {noun} "
         f"(95% Monte Carlo interval {low:.2g} to {high:.2g})"
     )
 

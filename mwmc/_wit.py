@@ -11,7 +11,7 @@ from ._core.scaling import Scaled, Scaling, scale
 from ._core.statistics import by_level
 from ._core.wavelet_correlation import Mapping, permuted_coefficients, wavelet_correlations
 from ._core.wavelets import FAMILIES, Wavelet
-from ._inputs.backends import Backend, backend_of
+from ._inputs.backends import Backend
 from ._inputs.columns import Column, DataValue, preview
 from ._inputs.options import Seed, one_of, real_number, resamples, seed_from, whole_number
 from ._inputs.running import running
@@ -19,7 +19,7 @@ from ._inputs.sample import NanPolicy, read_sample, single_column
 from ._inputs.variables import Table, Variable
 from ._regions import Extent, Region
 from ._residuals import Regression, check_regression, residuals
-from ._results import Result, resampled_pvalue
+from ._results import Result, provenance, resampled_pvalue
 
 # 513 splines a variable. Time grows as 4^level, and the paper finds no gain past level 2.
 HIGHEST_LEVEL = 8
@@ -224,13 +224,7 @@ def wit(
     return WitResult(
         statistic=float(sizes.max()),
         pvalue=p,
-        x=sample.names("x"),
-        y=sample.names("y"),
-        given=sample.names("given"),
-        n=sample.n,
-        n_dropped=sample.n_dropped,
-        seed=seed,
-        backend=backend_of(of_x.values),
+        **provenance(sample, seed),
         pvalue_interval=pvalue_interval(count, n_resamples),
         null_distribution=null.coefficients[1:],
         level_coefficients=by_level(sizes, system.levels, system.levels),
