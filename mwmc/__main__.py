@@ -1,5 +1,5 @@
 """`python -m mwmc`."""
 
-from ._cli import main
+from ._cli import program
 
-raise SystemExit(main())
+raise SystemExit(program())

@@ -1,5 +1,6 @@
 """The `mwmc` command. Nothing heavy is imported until the arguments have been understood."""
 
+import gc
 import os
 import sys
 import warnings
@@ -9,6 +10,15 @@ from .arguments import parse
 from .wording import as_options, one_line
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports the signals
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def program() -> int:
+    """`main` as a whole process, a tenth of which would go to searching modules for garbage."""
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,7 @@ import sys
 import warnings
 from argparse import Namespace
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from typing import IO
 
@@ -26,7 +26,7 @@ EXAMPLES: dict[str, Callable[[], pl.DataFrame]] = {
 def load(arguments: Namespace, columns: Sequence[str] | None) -> Reading:
     """Only `columns` are typed, so that a doubt about another cannot stop the run."""
     given = {f.name: getattr(arguments, f.name) for f in fields(Request) if f.name in arguments}
-    reading = read(_source(arguments.file), Request(**given | {"columns": columns}))
+    reading = read(_source(arguments.file), replace(Request(**given), columns=columns))
     for note in reading.notes:
         warnings.warn(note, stacklevel=1)
     return reading

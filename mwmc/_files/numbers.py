@@ -96,9 +96,7 @@ def settle_marks(
         if doubtful.is_empty():
             settled.append(numbers.either)
             continue
-        # Without semicolons a point is a decimal one, unless decimal commas cast doubt on it.
-        customary = cells.separator != ";" and doubtful.str.contains(".", literal=True).any()
-        marks = marks or (in_file | {"."} if customary else in_file)
+        marks = marks or in_file | _customary(numbers, doubtful, cells.separator, in_file)
         if len(marks) != 1:
             raise ValueError(
                 f"{numbers.text.name!r} holds {doubtful[0]!r}, whose mark may be a decimal one or "
@@ -106,3 +104,14 @@ def settle_marks(
             )
         settled.append(numbers.read(*marks))
     return settled
+
+
+def _customary(
+    numbers: Numbers, doubtful: pl.Series, separator: str | None, in_file: set[DecimalMark]
+) -> set[DecimalMark]:
+    """Semicolons go with decimal commas, and other separators with decimal points."""
+    has_points = doubtful.str.contains(".", literal=True).any()
+    if separator != ";":
+        return {"."} if has_points else set()
+    three_decimals_throughout = len(doubtful) == numbers.either.count()
+    return {","} if three_decimals_throughout and not has_points and not in_file else set()
