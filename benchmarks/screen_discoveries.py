@@ -8,6 +8,8 @@ from scipy import stats
 
 import mwmc
 
+from . import scenarios
+
 ROWS, PLANTED, ALONE, TABLES, LEVEL = 500, 50, 200, 40, 0.05
 # Of a standard normal variable; standard normal noise is added.
 LINKS = {
@@ -54,7 +56,7 @@ def by_spearman(found):
     return stats.false_discovery_control(p)
 
 
-def main():
+def on_mixed_tables():
     rng = np.random.default_rng(0)
     false, hits, alarms = (
         defaultdict(list),
@@ -86,5 +88,20 @@ def main():
         )
 
 
+def beside_independence_test(replicates=40, levels=(0.05, 0.002)):
+    rng = np.random.default_rng(0)
+    print(f"\n| power at {levels} | `screen` | `independence_test` |\n|---|---|---|")
+    for name in ("TABLE_1", "SHAPES", "SMALL_REAL"):
+        samples = [one(rng) for one in getattr(scenarios, name).values() for _ in range(replicates)]
+        screened = [mwmc.screen({"x": x, "y": y})["pvalue"].item() for x, y in samples]
+        tested = [mwmc.independence_test(x, y, rng=rng).pvalue for x, y in samples]
+        powers = [
+            ", ".join(f"{np.mean(np.array(p) <= level):.2f}" for level in levels)
+            for p in (screened, tested)
+        ]
+        print(f"| {name} | {' | '.join(powers)} |", flush=True)
+
+
 if __name__ == "__main__":
-    main()
+    on_mixed_tables()
+    beside_independence_test()

@@ -69,20 +69,25 @@ def shares_of_levels(draw, n, columns, levels, rng, **options):
     return np.searchsorted(found["pvalue"], levels, side="right") / pairs
 
 
+def cell(share, level, pairs):
+    allowed = level * pairs
+    if allowed >= 30:
+        return f"{share / level:.2f}"
+    return f"{share * pairs:.0f} of {allowed:.0f}" if allowed >= 1 else ""
+
+
 def report(name, draw, n, columns, **options):
-    pairs = columns * (columns - 1) // 2
-    bulk = shares_of_levels(
-        draw, n, min(columns, 400), LEVELS[:2], np.random.default_rng(0), **options
+    def shares(columns, levels, seed):
+        return shares_of_levels(draw, n, columns, levels, np.random.default_rng(seed), **options)
+
+    # The large levels would keep most of a wide table's pairs, and a narrow one serves for them.
+    found = (
+        [*shares(400, LEVELS[:2], 0), *shares(columns, LEVELS[2:], 1)]
+        if columns > 400
+        else shares(columns, LEVELS, 0)
     )
-    rest = shares_of_levels(draw, n, columns, LEVELS[2:], np.random.default_rng(1), **options)
-    cells = [
-        f"{share / level:.2f}"
-        if pairs * level >= 30
-        else f"{share * pairs:.0f} of {level * pairs:.0f}"
-        if pairs * level >= 1
-        else ""
-        for share, level in zip([*bulk, *rest], LEVELS, strict=True)
-    ]
+    pairs = columns * (columns - 1) // 2
+    cells = [cell(share, level, pairs) for share, level in zip(found, LEVELS, strict=True)]
     print(f"| {name} | {n} | {pairs:,} | {' | '.join(cells)} |", flush=True)
 
 
@@ -93,8 +98,8 @@ def main():
     print(f"| columns | rows | pairs | {' | '.join(f'{level:g}' for level in LEVELS)} |")
     print("|---" * (3 + len(LEVELS)) + "|")
     if part == "far":
-        report("continuous", KINDS["continuous"], 50, 14_200)
-        report("mixed", mixed, 200, 6400)
+        report("continuous", KINDS["continuous"], 50, 7800)
+        report("mixed", mixed, 200, 4500)
     for name, draw in KINDS.items():
         if part == "kinds":
             for n in (30, 300):

@@ -3,6 +3,7 @@
 import multiprocessing
 import resource
 import sys
+import time
 import timeit
 from functools import partial
 
@@ -24,6 +25,7 @@ def table(rows, columns, tied=7, missing=0.0, shared=0.0):
 
 CASES = {
     "square": (partial(table, 1000, 1000), {}),
+    "two-workers": (partial(table, 1000, 1000), {"workers": 2}),
     "significant": (partial(table, 1000, 1000), {"max_qvalue": 0.05}),
     "tied": (partial(table, 1000, 1000, tied=1), {}),
     "dependent": (partial(table, 1000, 1000, shared=1), {}),
@@ -43,7 +45,13 @@ def ours(case):
     values = make()
     mwmc.screen(values[:100, :4], **options)  # imports
     run = partial(mwmc.screen, values, progress=False, **options)
-    seconds = timeit.timeit(run, number=1)
+    start = time.perf_counter()
+    pvalues = run()["pvalue"]
+    seconds = time.perf_counter() - start
+    if case == "wide":  # 50 million independent pairs also show the far tail
+        counts = np.searchsorted(pvalues, [1e-5, 1e-6, 1e-7])
+        print(f"p-values under 1e-5, 1e-6 and 1e-7: {counts}", file=sys.stderr)
+    del pvalues
     if seconds < 4:
         seconds = min(seconds, *timeit.repeat(run, number=1, repeat=2))
     others = values.shape[1] - ("given" in options)

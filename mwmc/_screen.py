@@ -108,7 +108,8 @@ def screen(
     sources = {name: source for name, source in sources.items() if name not in taken}
     targets = len(roles.get("target", ()))
     pairs = len(sources) * targets if targets else len(sources) * (len(sources) - 1) // 2
-    _require_few_pairs(pairs, keeps_all=top is None and level == 1)
+    keeps_all = top is None and level == 1
+    _require_few_pairs(pairs, keeps_all)
     table = read_table(sources, roles, nan_policy, backend if executor is None else "numpy")
 
     columns, like = [*table.columns, *table.targets], table.columns[0].values
@@ -123,18 +124,17 @@ def screen(
         )
         # By name, so that the order of the columns does not change even the rounding.
         order = sorted(range(len(table.columns)), key=lambda j: columns[j].name)
-        ready, width = list(prepared), _width(table, backend)
-        job = Job(
-            ready, tiles(ready, order, range(len(order), len(columns)), width), backend, executor
-        )
+        ready, last = list(prepared), range(len(order), len(columns))
+        job = Job(ready, tiles(ready, order, last, _width(table, backend)), backend, executor)
+        share = 0.5 if keeps_all and not table.given else 0.95  # the rest describes the pairs kept
         if table.given:
-            tested = job.test_given(*_confounders(table.given), execution.portion(0.99))
+            tested = job.test_given(*_confounders(table.given), execution.portion(share))
         else:
-            tested = job.test(execution.portion(0.5 if top is None and level == 1 else 0.95))
+            tested = job.test(execution.portion(share))
         kept, qvalues = discoveries(tested[0], fdr, most, level)
         _require_few_pairs(len(kept), keeps_all=True)
         tested = tested[:, kept]
-        members, described = job.describe(kept, execution.portion(0.5))
+        members, described = job.describe(kept, execution.portion(1 - share))
     if table.given:
         described[1] = tested[1]
     return _frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)

@@ -79,6 +79,14 @@ def test_the_rows_that_are_missing_may_depend_on_the_values():
     assert p.min() > 1e-4
 
 
+def test_one_coincidence_of_sparse_columns_is_little_evidence_given_confounders():
+    rng = np.random.default_rng(0)
+    x, others = np.zeros(1000), np.zeros((1000, 60))
+    x[:5], others[4:9] = rng.normal(size=5), rng.normal(size=(5, 60))
+    # One such coincidence has a chance of 1 in 40, and none can be rarer than 1 in 1000.
+    assert mwmc.screen(others, target=x, given=rng.normal(size=1000))["pvalue"].min() > 1e-3
+
+
 def test_information_is_the_least_that_reaches_the_correlation():
     rng = np.random.default_rng(0)
     (a, b), (p, q) = np.sort(rng.normal(size=(2, 4))), rng.dirichlet([3] * 4, 2)
