@@ -27,8 +27,8 @@ MOST_PAIRS = 500_000_000
 MOST_RESULT_ROWS = 10_000_000
 # Columns in a block: on a CPU, on a GPU, and given confounders. Tall tables have narrower ones.
 CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
-# Values in a block. Each takes about 60 bytes while it is described, and 500 in a regression's fit.
-BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**23, 2**19
+# Values in a block. Each takes 17 bytes in a task for an executor, and 500 in a regression's fit.
+BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**25, 2**19
 # Pairs times rows that take about five seconds. A pair given confounders costs far more.
 LONG_RUN, GIVEN_COST = 2 * 10**9, 500
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,15 @@ from ..ranks import mid_ranks
 # Equal stretches of the ranks. They keep 99.9% of a line's variance, and 81% of eight full waves'.
 BINS = 32
 MISSING = BINS
+
+
+class Extent(NamedTuple):
+    """The middle of a column's doubled ranks and of its halved values, and how far each reaches."""
+
+    rank: float
+    rank_reach: float
+    value: float
+    value_reach: float
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Screened:
     codes: Array
     counts: Floats
     nominal: bool
+    extent: Extent
 
     @property
     def complete(self) -> bool:
@@ -39,6 +50,9 @@ def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
     else:
         ranks = mid_ranks(xp.where(missing, np.inf, as_floats(values)))
         present = max(present - int(xp.count_nonzero(missing)), 1)
+    extent = (
+        _extent(values, ranks) if missing is None else _extent(values[~missing], ranks[~missing])
+    )
     bins = (ranks + 0.5) * BINS / present
     if nominal:
         values = xp.astype(values, xp.int64)
@@ -53,8 +67,19 @@ def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
     codes = xp.astype(bins, xp.int32)
     counts = _sizes(codes, BINS)[:BINS]
     return Screened(
-        values, xp.astype(2 * ranks, xp.int64), xp.astype(codes, xp.int8), counts, nominal
+        values, xp.astype(2 * ranks, xp.int64), xp.astype(codes, xp.int8), counts, nominal, extent
     )
+
+
+def _extent(values: Array, ranks: Array) -> Extent:
+    """Halves cannot overflow, and squares about a value near the median do not cancel."""
+    if not values.shape[0]:
+        return Extent(0, 1, 0, 1)
+    xp = namespace(values)
+    low, high = float(xp.min(ranks)), float(xp.max(ranks))
+    middle = float(values[xp.argmin(xp.abs(ranks - values.shape[0] / 2))]) / 2
+    reach = max(float(xp.max(values)) / 2 - middle, middle - float(xp.min(values)) / 2)
+    return Extent(low + high, (high - low) or 1, middle, reach or 1)
 
 
 def shared_rows(x: Screened, y: Screened) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
 from ..wavelets import splines, wavelet_system
-from .columns import Screened, block_of, screened, shared_rows
+from .columns import MISSING, Screened, block_of, screened, shared_rows
 from .spearman import reranked
 from .tables import Features, applied, looked_up, strips, summed_products
 
@@ -30,35 +30,31 @@ class Functions:
 
 
 class Side:
-    """A block's columns, a row of each array for each."""
+    """A block's columns. A stretch of rows is read at a time, so that tall blocks can be wide."""
 
     def __init__(self, columns: Sequence[Screened]) -> None:
-        xp = self.xp = namespace(columns[0].ranks)
-        self.columns, self.n = columns, int(columns[0].ranks.shape[0])
+        self.xp, self.n = namespace(columns[0].ranks), int(columns[0].ranks.shape[0])
+        self.columns, self.ranks = columns, [column.ranks for column in columns]
         self.complete = all(column.complete for column in columns)
-        self.ranks = [column.ranks for column in columns]
-        ranks = as_floats(xp.stack(self.ranks))
-        self.present = ranks >= 0
-        low = xp.min(xp.where(self.present, ranks, 2.0 * self.n), axis=1, keepdims=True)
-        reach = xp.clip((xp.max(ranks, axis=1, keepdims=True) - low) / 2, 0.5, None)
-        self.scaled = (ranks - low) / reach - 1
+        extents = np.array([column.extent for column in columns], dtype=np.float64).T[:, :, None]
+        self.extent = [to_device(part, columns[0].ranks) for part in extents]
 
     def ones(self, rows: slice) -> Array:
         """1 in the rows that are present; in one column for all, if they miss none."""
-        return as_floats(self.present[: 1 if self.complete else len(self.columns), rows])[None, ...]
+        columns = self.columns[:1] if self.complete else self.columns
+        return as_floats(self._stacked([c.codes[rows] for c in columns]) != MISSING)
 
     def line(self) -> Functions:
-        return self._masked(lambda rows: self.scaled[:, rows][None, ...], np.eye(1))
+        return self._masked(self._scaled, np.eye(1))
 
     def data(self) -> Functions:
-        """Scaled about a central value, so that squares neither overflow nor cancel."""
-        xp = self.xp
-        halves = xp.stack([as_floats(column.values) for column in self.columns]) / 2
-        middle = xp.argmin(xp.where(self.present, xp.abs(self.scaled), 2.0), axis=1, keepdims=True)
-        offsets = xp.where(self.present, halves - xp.take_along_axis(halves, middle, axis=1), 0.0)
-        reach = xp.max(xp.abs(offsets), axis=1, keepdims=True)
-        offsets /= xp.where(reach > 0, reach, 1.0)
-        return Functions(lambda rows: offsets[:, rows][None, ...], np.eye(1))
+        def at(rows: slice) -> Array:
+            halves = self._stacked([as_floats(c.values[rows]) for c in self.columns]) / 2
+            if not self.complete:  # a missing row may hold anything
+                halves = self.xp.where(self.ones(rows) > 0, halves, self.extent[2])
+            return (halves - self.extent[2]) / self.extent[3]
+
+        return Functions(at, np.eye(1))
 
     def wavelets(self) -> Functions:
         """Of the ranks; for categories, their indicators."""
@@ -67,8 +63,15 @@ class Side:
             identity = np.eye(len(block.counts))
             indicators = looked_up(block.codes, identity)
             return Functions(lambda rows: as_floats(indicators(rows)), identity)
-        knots = to_device(KNOTS[:-1, None, None], self.scaled)
-        return self._masked(lambda rows: self.xp.abs(self.scaled[:, rows] - knots), _from_kinks())
+        knots = to_device(KNOTS[:-1, None, None], self.ranks[0])
+        return self._masked(lambda rows: self.xp.abs(self._scaled(rows) - knots), _from_kinks())
+
+    def _scaled(self, rows: slice) -> Array:
+        ranks = as_floats(self._stacked([ranks[rows] for ranks in self.ranks]))
+        return (ranks - self.extent[0]) / self.extent[1]
+
+    def _stacked(self, parts: list[Array]) -> Array:
+        return self.xp.reshape(self.xp.concat(parts), (1, len(parts), -1))
 
     def _masked(self, features: Features, weights: Floats) -> Functions:
         if self.complete:
