@@ -68,6 +68,12 @@ def as_floats(array: Array) -> Array:
     return xp.astype(array, xp.float64, copy=False)
 
 
+def row_major(array: Array) -> Array:
+    """The same values with the last axis fastest in memory, which NumPy's results then inherit."""
+    xp = namespace(array)
+    return xp.reshape(xp.reshape(array, (-1,)), array.shape)
+
+
 def gather(table: Array, indices: Array) -> Array:
     """`table[indices]` along the first axis, for indices of any shape."""
     xp = namespace(table)

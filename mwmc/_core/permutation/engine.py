@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_device, to_host
+from ..arrays import Array, Floats, namespace, row_major, to_device, to_host
 from ..execution import Execution, spans
 from ..features import Features
 from .designs import Cycles, Design
@@ -101,7 +101,7 @@ def _at_shifts(spectra: list[Array], part: Cycles) -> list[Array]:
     xp = namespace(spectra[0])
     if part.length == 1:  # rows that stay put add the same to every shift
         return [xp.real(spectrum) for spectrum in spectra]
-    tables = [xp.fft.irfft(spectrum, n=part.length, axis=-1) for spectrum in spectra]
+    tables = [xp.fft.irfft(row_major(spectrum), n=part.length, axis=-1) for spectrum in spectra]
     if part.takes_every_shift_in_turn:
         return tables
     shifts = to_device(part.shifts, tables[0])
@@ -145,7 +145,7 @@ def _products(of_x: Array, of_y: Array) -> Array:
     """At each frequency, the sum over cycles. The axes are (feature, order, cycle, frequency)."""
     xp = namespace(of_x)
     if of_x.shape[2] == 1:
-        return of_x[:, None, :, 0, :] * of_y[None, :, :, 0, :]
+        return row_major(of_x)[:, None, :, 0, :] * row_major(of_y)[None, :, :, 0, :]
     products = xp.permute_dims(of_x, (1, 3, 0, 2)) @ xp.permute_dims(of_y, (1, 3, 2, 0))
     return xp.permute_dims(products, (2, 3, 0, 1))
 
