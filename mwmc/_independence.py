@@ -111,7 +111,7 @@ def examine(
     method: Method
     if given and strata is None:
         method, n_resamples = "regression", _no_resamples(n_resamples)
-        statistic, p, coefficient = _by_regression(sample)
+        statistic, p, coefficient, allowance = _by_regression(sample)
         interval, null = (p, p), np.empty(0)
     else:
         method = "stratified" if strata is not None else "permutation" if lags is None else "serial"
@@ -121,7 +121,7 @@ def examine(
         statistic, null = float(outcome.statistics[0]), outcome.statistics[1:]
         count, n_resamples = exceedances(outcome.statistics, COMBINED_TIE), len(null)
         p, interval = pvalue(count, n_resamples), pvalue_interval(count, n_resamples)
-        coefficient = outcome.patches.coefficient(outcome.lag)
+        coefficient, allowance = outcome.patches.coefficient(outcome.lag), 0.0
     return IndependenceResult(
         statistic=statistic,
         pvalue=p,
@@ -130,6 +130,7 @@ def examine(
         pvalue_interval=interval,
         null_distribution=null,
         method=method,
+        allowance=allowance,
         lag=outcome.lag if outcome else 0,
         strata=sample.names("strata"),
         n_resamples=n_resamples,
@@ -166,7 +167,7 @@ def _binned(
     return of_x, of_y
 
 
-def _by_regression(sample: Sample) -> tuple[float, float, float]:
+def _by_regression(sample: Sample) -> tuple[float, float, float, float]:
     from ._core import conditional
 
     z = list(sample.variables["given"])
@@ -177,7 +178,7 @@ def _by_regression(sample: Sample) -> tuple[float, float, float]:
     confounders = conditional.prepare(*as_arrays(z))
     fits = [conditional.fit(*as_arrays(sample.variables[role]), confounders) for role in "xy"]
     evidence = conditional.compare(fits[0], fits[1], confounders)
-    return evidence.statistic, evidence.pvalue, evidence.coefficient
+    return evidence.statistic, evidence.pvalue, evidence.coefficient, evidence.allowance
 
 
 def _no_resamples(n_resamples: int) -> int:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Method: TypeAlias = Literal["permutation", "stratified", "serial", "regression"]
 
 REGION_LEVEL = 0.05
+LARGE_ALLOWANCE = 3.0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +40,9 @@ class IndependenceResult(Result):
         The statistics of the `n_resamples` permuted samples; empty for the regression test.
     method
         How the p-value was found: "permutation", "stratified", "serial" or "regression".
+    allowance
+        The bias, in standard errors, that the regression test allowed for because the effect of
+        the confounders may be fitted badly. Above 3, a large p-value says little. Otherwise 0.
     lag
         With `serial`, the lag with most evidence. Positive means that y follows x.
     strata, n_resamples, max_lag
@@ -49,6 +53,7 @@ class IndependenceResult(Result):
     pvalue_interval: tuple[float, float]
     null_distribution: NDArray[np.float64]
     method: Method
+    allowance: float
     lag: int
     strata: tuple[str, ...]
     n_resamples: int
@@ -92,6 +97,10 @@ class IndependenceResult(Result):
             "p-value": resampled if self.n_resamples else f"{self.pvalue:.3g}",
             "coefficient": f"{self.coefficient:.4f} on a scale of 0 to 1",
         }
+        if self.allowance > LARGE_ALLOWANCE and self.pvalue > REGION_LEVEL:
+            lines["caution"] = (
+                "the confounders' effect is hard to fit, so the test has little power"
+            )
         if self.max_lag and self.pvalue <= REGION_LEVEL:
             lines["lag"] = f"{self.lag} has most evidence (positive: y follows x)"
         for region in self._regions(most=1):

@@ -256,6 +256,12 @@ def test_confounders_choose_their_method():
         assert regressed.regions.is_empty()
 
 
+def test_a_confounder_that_cannot_be_fitted_is_said_to_cost_power():
+    z, e, f = np.random.default_rng(0).uniform(size=(3, 1000))
+    assert "caution" in str(run(np.sin(300 * z) + e, np.sin(300 * z) + f, given=z))
+    assert "caution" not in str(run(z + e, z + f, given=z))
+
+
 X, Y = dependent(2400)
 
 
