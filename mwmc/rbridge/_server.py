@@ -1,8 +1,10 @@
 """The one function that R calls, through reticulate or rpy2. transport.R is its other half."""
 
+import sys
 import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import redirect_stderr
 from functools import partial
 from operator import attrgetter
 from typing import Any, cast
@@ -42,6 +44,14 @@ def serve(message: bytes | bytearray, vectors: Sequence[Floats], callback: Callb
     except KeyboardInterrupt:
         reply = dumps({"interrupted": True})
     return bytearray(reply)  # which reticulate turns into a raw vector
+
+
+def serve_reticulate(
+    message: bytearray, vectors: Sequence[Floats], callback: Callback
+) -> bytearray:
+    """A thread that wrote progress to RStudio's console would wait for R, which waits for it."""
+    with redirect_stderr(sys.__stderr__ or sys.stderr):
+        return serve(message, vectors, callback)
 
 
 def answer(

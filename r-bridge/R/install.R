@@ -31,17 +31,20 @@ python_packages <- function() {
 mwmc_install <- function(python = NULL, extra_packages = character()) {
   if (is.null(python)) {
     if (!reticulate::virtualenv_exists("r-mwmc")) {
-      if (is.null(reticulate::virtualenv_starter(python_version))) {
-        reticulate::install_python()
-      }
+      # Or reticulate, in looking for a Python, would first download a temporary environment.
+      before <- Sys.getenv("RETICULATE_USE_MANAGED_VENV")
+      on.exit(Sys.setenv(RETICULATE_USE_MANAGED_VENV = before))
+      Sys.setenv(RETICULATE_USE_MANAGED_VENV = "no")
       reticulate::virtualenv_create("r-mwmc", version = python_version, packages = FALSE)
     }
     python <- reticulate::virtualenv_python("r-mwmc")
   }
   python <- path.expand(python)
-  run <- function(...) system2(python, shQuote(c("-m", ...)), stdout = "") == 0
-  # An environment made by uv has no pip.
-  if (!run("ensurepip") || !run("pip", "install", python_packages(), extra_packages)) {
+  run <- function(arguments, output = "") {
+    system2(python, shQuote(c("-m", arguments)), stdout = output, stderr = output) == 0
+  }
+  run("ensurepip", output = FALSE) # an environment made by uv has no pip
+  if (!run(c("pip", "install", python_packages(), extra_packages))) {
     refuse("pip could not install into ", python, "; its own message is above")
   }
   invisible(python)
@@ -62,7 +65,7 @@ import_server <- function() {
   if (reticulate::virtualenv_exists("r-mwmc")) {
     reticulate::use_virtualenv("r-mwmc", required = FALSE)
   }
-  reticulate::import_from_path("mwmc.rbridge._server", carried())$serve
+  reticulate::import_from_path("mwmc.rbridge._server", carried())$serve_reticulate
 }
 
 setup_advice <- function() {

@@ -27,7 +27,7 @@ def run(*command: object, cwd: Path | None = None, **variables: str | None):
     """A variable of None is unset."""
     env = {name: value for name, value in (os.environ | variables).items() if value is not None}
     arguments = list(map(str, command))
-    return subprocess.run(arguments, env=env, cwd=cwd, capture_output=True, text=True, timeout=600)
+    return subprocess.run(arguments, env=env, cwd=cwd, capture_output=True, text=True, timeout=300)
 
 
 def succeeded(done: subprocess.CompletedProcess[str]) -> str:

@@ -48,6 +48,13 @@ def test_progress_is_shown_and_an_interrupt_ends_the_code_without_a_traceback(in
     assert "_power.py" not in done.stderr
 
 
+def test_progress_from_threads_does_not_hang_where_r_takes_pythons_output(library):
+    code = """x <- rnorm(2e4)
+        r <- mwmc::wit_test(x, x, n_resamples = 2e5, workers = 2, progress = TRUE)"""
+    done = run("Rscript", "-e", code, R_LIBS=library, RETICULATE_REMAP_OUTPUT_STREAMS="1")
+    assert "100%" in done.stderr
+
+
 def test_plain_input_imports_no_frame_library():
     code = """
 import sys, mwmc
