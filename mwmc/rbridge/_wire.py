@@ -64,7 +64,8 @@ def _write(value: object, attributes: Mapping[str, object], parts: list[bytes]) 
         _write(value.value, value.attributes, parts)
         return
     if isinstance(value, dict):
-        value, attributes = list(value.values()), {"names": texts(list(value)), **attributes}
+        names = {"names": texts(list(value))} if value else {}
+        value, attributes = list(value.values()), {**names, **attributes}
     elif isinstance(value, np.ndarray) and value.ndim > 1:
         value, attributes = value.ravel("F"), {"dim": np.array(value.shape), **attributes}
     flags = _HAS_ATTRIBUTES * bool(attributes) | _IS_OBJECT * ("class" in attributes)

@@ -19,6 +19,7 @@
 #' @param n_resamples Permutations for each test: by default 999, or more if `alpha` is below 0.01.
 #' @param nan_policy `"omit"` drops and counts the rows with a missing value in any column;
 #'   `"raise"` refuses them.
+#' @param progress Whether to show a progress bar. By default, on long runs.
 #' @returns An `mwmc_graph`, a list of plain R values that prints and plots. `as.data.frame()` gives
 #'   its edges, and `as.matrix()` its adjacency matrix, for igraph or bnlearn: the row is the cause,
 #'   and an undirected edge goes both ways.
@@ -38,7 +39,7 @@
 mwmc_discover <- function(data, alpha = 0.05, max_depth = NULL, test = "independence_test",
                           test_options = NULL, required = NULL, forbidden = NULL, tiers = NULL,
                           n_resamples = NULL, nan_policy = "omit", rng = NULL, backend = NULL,
-                          workers = NULL, progress = FALSE) {
+                          workers = NULL, progress = NULL) {
   given_options <- test_options
   if (identical(test, mwmc_test) || identical(test, "mwmc_test")) test <- "independence_test"
   if (identical(test, wit_test) || identical(test, "wit_test")) test <- "wit"

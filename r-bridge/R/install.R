@@ -14,9 +14,9 @@ python_packages <- function() {
 #' Set up Python for mwmc
 #'
 #' This package carries its own Python code, which needs Python 3.11 or later with NumPy, SciPy,
-#' Polars and a few small libraries. Unless you have chosen a Python, reticulate fetches all of
-#' them on first use. Call this once to have a lasting environment instead, `r-mwmc`, which
-#' reticulate then finds by itself, or to add the libraries to a Python of your own.
+#' Polars and a few small libraries. Call this once to put them in a lasting environment, `r-mwmc`,
+#' which reticulate then finds by itself, or to add them to a Python of your own. Without it,
+#' reticulate tries to download all of them, and Python, on first use.
 #'
 #' @param python The path of a Python to install into. By default, the virtual environment
 #'   `r-mwmc` is created or brought up to date.
@@ -72,6 +72,10 @@ setup_advice <- function() {
   if (!reticulate::py_available()) {
     chosen <- if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) "Unset RETICULATE_PYTHON, run" else "Run"
     return(paste(chosen, "mwmc::mwmc_install() and try again."))
+  }
+  # Unless the user chose this Python, reticulate will prefer r-mwmc to it.
+  if (all(reticulate::py_config()$forced == "PATH")) {
+    return("Run mwmc::mwmc_install() and restart R.")
   }
   python <- reticulate::py_exe()
   if (reticulate::py_version() < sub(">=", "", python_version)) {

@@ -39,7 +39,9 @@ call_python <- function(name, options = list(), variables = list()) {
     stop(held$failure)
   }
   if (!is.null(reply$error)) {
-    refuse(reply$error$message, type = reply$error$type)
+    # Some libraries are imported only when a function needs them.
+    lacking <- reply$error$type == "ModuleNotFoundError" && !is.null(session$serve)
+    refuse(reply$error$message, if (lacking) paste0("\n", setup_advice()), type = reply$error$type)
   }
   as_result(reply$value)
 }

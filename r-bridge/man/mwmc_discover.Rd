@@ -19,7 +19,7 @@ mwmc_discover(
   rng = NULL,
   backend = NULL,
   workers = NULL,
-  progress = FALSE
+  progress = NULL
 )
 }
 \arguments{
@@ -55,7 +55,7 @@ path leads from a later tier to an earlier one. Columns that are left out may be
 \item{workers}{Threads for large inputs: by default one a core, up to 8. The result does not
 depend on it.}
 
-\item{progress}{Whether to show a progress bar.}
+\item{progress}{Whether to show a progress bar. By default, on long runs.}
 }
 \value{
 An \code{mwmc_graph}, a list of plain R values that prints and plots. \code{as.data.frame()} gives

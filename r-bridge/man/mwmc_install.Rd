@@ -18,9 +18,9 @@ The path of the Python, invisibly.
 }
 \description{
 This package carries its own Python code, which needs Python 3.11 or later with NumPy, SciPy,
-Polars and a few small libraries. Unless you have chosen a Python, reticulate fetches all of
-them on first use. Call this once to have a lasting environment instead, \code{r-mwmc}, which
-reticulate then finds by itself, or to add the libraries to a Python of your own.
+Polars and a few small libraries. Call this once to put them in a lasting environment, \code{r-mwmc},
+which reticulate then finds by itself, or to add them to a Python of your own. Without it,
+reticulate tries to download all of them, and Python, on first use.
 }
 \examples{
 \dontrun{
