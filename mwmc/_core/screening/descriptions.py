@@ -68,7 +68,8 @@ class Side:
 
     def _scaled(self, rows: slice) -> Array:
         ranks = as_floats(self._stacked([ranks[rows] for ranks in self.ranks]))
-        return (ranks - self.extent[0]) / self.extent[1]
+        scaled: Array = (ranks - self.extent[0]) / self.extent[1]
+        return scaled
 
     def _stacked(self, parts: list[Array]) -> Array:
         return self.xp.reshape(self.xp.concat(parts), (1, len(parts), -1))
