@@ -3,17 +3,13 @@
 From a plain R session, use the R package in r-bridge/ instead: the functions are the same.
 """
 
-from typing import TYPE_CHECKING, Any, cast
-
-import numpy as np
-
-from ._columns import received
-from ._results import Convertible, plain
-from ._wire import dumps, loads
+from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
     import polars as pl
     from rpy2.rinterface_lib.sexp import Sexp
+
+    from ._results import Convertible
 
 __all__ = ["attach", "to_polars", "to_r"]
 
@@ -34,22 +30,16 @@ def to_polars(frame: "Sexp") -> "pl.DataFrame":
     NA and NaN become null, factors `Categorical`, ordered factors `Enum`, and dates, times and
     durations their Polars types. A time without a zone is given in UTC. Row names are dropped.
     """
-    import polars as pl
+    from ._embedded import polars_frame
 
-    from ._embedded import call
-
-    parts = cast(dict[str, Any], loads(np.asarray(call("pack_frame", frame)).tobytes()))
-    if "refusal" in parts:
-        raise TypeError(parts["refusal"][0])
-    vectors = received(parts["header"], parts["vectors"])["frame"]
-    return pl.DataFrame([vector.series() for vector in vectors])
+    return polars_frame(frame)
 
 
-def to_r(value: Convertible) -> "Sexp":
+def to_r(value: "Convertible") -> "Sexp":
     """A result as the R package would have returned it, or a Polars frame as a data frame.
 
     A test becomes an `htest`, which prints, plots and saves in R.
     """
-    from ._embedded import call, raw
+    from ._embedded import r_object
 
-    return cast("Sexp", call("unpack_result", raw(dumps(plain(value)))))
+    return cast("Sexp", r_object(value))

@@ -2,20 +2,27 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-import numpy as np
-
-from ._server import serve
-
+# Before NumPy, which would load the system's libstdc++, perhaps too old for R.
 try:
     from rpy2 import rinterface
 except (ImportError, OSError) as error:
     raise ImportError(
         f"mwmc.rbridge needs R and rpy2 ({error.__context__ or error}). Install R, and then the r "
         'extra, as in pip install ".[r]" in a clone. If R comes from conda and Python does not, '
-        "import rpy2.rinterface before mwmc and NumPy, so that R's newer libstdc++ is loaded"
+        "call attach() before importing NumPy, so that R's newer libstdc++ is loaded"
     ) from error
+
+import numpy as np
+
+from ._columns import received
+from ._results import Convertible, plain
+from ._server import serve
+from ._wire import dumps, loads
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # Not a namespace, which R makes only of an installed package. `library(mwmc)` finds the transport
 # in the same option.
@@ -41,6 +48,20 @@ _LOAD = """function(source, transport) {
 def call(function: str, *arguments: object) -> Any:
     """Call a function of the R package, exported or not."""
     return _code()[function](*arguments)
+
+
+def polars_frame(frame: object) -> "pl.DataFrame":
+    import polars as pl
+
+    parts = cast(dict[str, Any], loads(np.asarray(call("pack_frame", frame)).tobytes()))
+    if "refusal" in parts:
+        raise TypeError(parts["refusal"][0])
+    vectors = received(parts["header"], parts["vectors"])["frame"]
+    return pl.DataFrame([vector.series() for vector in vectors])
+
+
+def r_object(value: Convertible) -> Any:
+    return call("unpack_result", raw(dumps(plain(value))))
 
 
 def raw(content: bytes | bytearray) -> Any:

@@ -58,7 +58,7 @@ def test_progress_from_threads_does_not_hang_where_r_takes_pythons_output(librar
 def test_plain_input_imports_no_frame_library():
     code = """
 import sys, mwmc
-assert "rpy2" not in sys.modules
+assert mwmc.rbridge and "rpy2" not in sys.modules
 mwmc.rbridge.attach()
 from rpy2 import rinterface
 rinterface.evalr('''
@@ -67,7 +67,7 @@ rinterface.evalr('''
     mwmc_discover(d[4:6], max_depth = 0)''')
 assert not {"polars", "pandas"} & set(sys.modules)
 """
-    succeeded(run(sys.executable, "-c", code))
+    succeeded(run(sys.executable, "-c", code, LD_PRELOAD=None))
 
 
 def test_results_print_and_plot_without_python_and_the_first_call_says_what_to_run(
