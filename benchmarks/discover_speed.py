@@ -27,7 +27,7 @@ def on_sachs(peers):
 
 def growth():
     header("Nodes", "Rows", "Tests", "Time", "Peak memory")
-    for nodes, rows in [(10, 1000), (10, 10_000), (100, 1000)]:
+    for nodes, rows in [(5, 1000), (5, 10_000), (50, 1000)]:
         _, data = network(nodes, rows, "additive", 0, edges_a_node=1)
         run, found = partial(mwmc.discover, data, rng=0, progress=False), []
         time = seconds(lambda run=run, found=found: found.append(run()))

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._core.arrays import Array
 from .._core.execution import spans
 from .._inputs.variables import Variable
 from .._screen import screen
@@ -31,14 +32,21 @@ def score_regression(X: ArrayLike, y: ArrayLike) -> Scores:
     >>> selector.fit(cars.drop("mpg"), cars["mpg"]).get_feature_names_out().tolist()
     ['weight']
     """
-    return _scores(X, np.asarray(y))
+    return _scores(X, _one_column(y))
 
 
 def score_classes(X: ArrayLike, y: ArrayLike) -> Scores:
     """`score_regression` for class labels, which have no order: in place of `f_classif`."""
     import polars as pl
 
-    return _scores(X, pl.Series("y", np.asarray(y).astype(str), dtype=pl.Categorical))
+    return _scores(X, pl.Series("y", _one_column(y).astype(str), dtype=pl.Categorical))
+
+
+def _one_column(y: ArrayLike) -> Array:
+    values = np.asarray(y)
+    if values.shape[1:] not in ((), (1,)):
+        raise ValueError(f"y has shape {values.shape}; score the features for one target at a time")
+    return values.ravel()
 
 
 def _scores(X: Any, target: Variable) -> Scores:
@@ -47,7 +55,7 @@ def _scores(X: Any, target: Variable) -> Scores:
     sparse = bool(issparse(X))
     matrix: Any = X.tocsc() if sparse else np.asarray(X, dtype=np.float64)
     rows, width = matrix.shape
-    pvalues, coefficients = np.empty((2, width))
+    pvalues, coefficients = np.full((2, width), np.nan)
     for start, stop in spans(width, DENSE_VALUES // rows):
         block = matrix[:, start:stop]
         found = screen(block.toarray() if sparse else block, target=target, progress=False)

@@ -54,3 +54,8 @@ def test_a_sparse_matrix_is_scored_block_by_block(problem, monkeypatch):
     monkeypatch.setattr(_sklearn, "DENSE_VALUES", 5 * len(X))
     sparse = SelectKBest(score_regression, k=1).fit(csr_matrix(X), y).scores_
     np.testing.assert_allclose(sparse, dense, atol=1e-4)
+
+
+def test_several_targets_are_refused(problem):
+    with pytest.raises(ValueError, match="one target at a time"):
+        SelectKBest(score_regression).fit(problem[0], problem[0][:, :2])

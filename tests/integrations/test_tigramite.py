@@ -32,6 +32,8 @@ def test_a_copy_gives_our_value_and_pvalue(series):
     for given in (None, z):
         ours = mwmc.independence_test(x, y, given=given, rng=2)
         assert test.run_test_raw(x, y, given) == (ours.coefficient, ours.pvalue)
+    array = np.hstack([x, y, z]).T
+    assert test.get_shuffle_significance(array, np.array([0, 1, 2, 2, 2]), 0.0) == ours.pvalue
 
 
 def test_masks_and_discrete_variables_are_honoured(series):
