@@ -46,6 +46,10 @@ class Sums:
         gram = self.gram
         second = 2 * (np.sum(gram * gram) - self.fourth)
         third = 8 * (np.sum((gram @ gram - 3 * self.weighted_gram) * gram) + 2 * self.sixth)
+        # When one observation outweighs the rest, as when two rare events coincide, signs hardly
+        # move the sum, and any excess would seem huge. It then counts as a normal term would.
+        if second < 2 * self.fourth:
+            second, third = 2 * self.fourth, max(third, 8 * self.sixth)
         return float(np.trace(gram)), float(second), float(third)
 
 
