@@ -10,9 +10,9 @@ import numpy as np
 from ._core.arrays import namespace, to_host
 from ._inputs.backends import Backend, mover
 from ._inputs.columns import Column
-from ._inputs.sample import FEWEST_ROWS, NanPolicy, _common_length, complete_rows, missing_rows
+from ._inputs.sample import FEWEST_ROWS, NanPolicy, common_length, complete_rows, missing_rows
 from ._inputs.spellings import NEARLY_ALL
-from ._inputs.variables import _stays_on_device, read_variable
+from ._inputs.variables import read_variable, stays_on_device
 
 # Past 32, categories share bins, and past this many little of each is left to see.
 MOST_CATEGORIES = 1000
@@ -37,7 +37,7 @@ def named_columns(data: Any) -> dict[str, object]:
         return {name: data[name] for name in data.dtype.names}
     if isinstance(data, list | tuple):
         data = np.array(data, dtype=object)
-    if isinstance(data, np.ndarray) or _stays_on_device(data):
+    if isinstance(data, np.ndarray) or stays_on_device(data):
         if data.ndim != 2:
             raise ValueError(
                 f"data has shape {data.shape}; give a matrix with a row for each observation and "
@@ -56,9 +56,9 @@ def named_columns(data: Any) -> dict[str, object]:
 def _frame_columns(data: object) -> dict[str, object]:
     import narwhals.stable.v2 as nw
 
-    from ._inputs.frames import _wrap
+    from ._inputs.frames import wrap
 
-    frame = _wrap(data)
+    frame = wrap(data)
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
     if not isinstance(frame, nw.DataFrame):
         raise TypeError(
@@ -152,7 +152,7 @@ def read_table(
         reasons = "".join(f"\n- {fault}" for fault in faults)
         raise ValueError(f"data has too few columns that can be screened to make a pair{reasons}")
     every = {"data": kept, **roles}
-    if (rows := _common_length(every)) < FEWEST_ROWS:
+    if (rows := common_length(every)) < FEWEST_ROWS:
         raise ValueError(f"data has {rows} rows; at least {FEWEST_ROWS} are needed")
     if nan_policy == "raise":
         complete_rows(every, nan_policy, backend)

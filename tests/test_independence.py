@@ -262,6 +262,13 @@ def test_a_confounder_that_cannot_be_fitted_is_said_to_cost_power():
     assert "caution" not in str(run(z + e, z + f, given=z))
 
 
+def test_one_coincidence_of_sparse_columns_is_little_evidence_given_confounders():
+    rng = np.random.default_rng(0)
+    x, others, z = np.zeros(1000), np.zeros((60, 1000)), rng.normal(size=1000)
+    x[:5], others[:, 4:9] = rng.normal(size=5), rng.normal(size=(60, 5))
+    assert min(run(x, y, given=z).pvalue for y in others) > 0.01  # it has a chance of 1 in 40
+
+
 X, Y = dependent(2400)
 
 

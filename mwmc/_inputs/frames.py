@@ -19,7 +19,7 @@ def read_series_or_frame(name: str, variable: object, as_labels: bool) -> list[C
         raise TypeError(
             f"{name} names a column or is an expression; pass the table that holds it as data="
         )
-    wrapped = _wrap(variable)
+    wrapped = wrap(variable)
     if isinstance(wrapped, nw.LazyFrame):
         wrapped = wrapped.collect()
     if isinstance(wrapped, nw.Series):
@@ -31,7 +31,7 @@ def read_series_or_frame(name: str, variable: object, as_labels: bool) -> list[C
     return None
 
 
-def _wrap(native: Any) -> object:
+def wrap(native: Any) -> object:
     pandas, arrow = get_pandas(), get_pyarrow()
     if pandas and isinstance(native, pandas.Index | pandas.api.extensions.ExtensionArray):
         native = pandas.Series(native)
@@ -70,7 +70,7 @@ def _is_expression(variable: object) -> bool:
 
 def look_up(variables: Mapping[str, object], data: object) -> dict[str, object]:
     """Replace each name, expression or list of them by those columns of `data`."""
-    table = data if isinstance(data, Mapping) else _wrap(data)
+    table = data if isinstance(data, Mapping) else wrap(data)
     if not isinstance(table, Mapping | nw.DataFrame | nw.LazyFrame):
         raise TypeError(f"data must be a frame or a dict of columns, not {type(data).__name__}")
     known = list(table) if isinstance(table, Mapping) else table.collect_schema().names()

@@ -54,7 +54,7 @@ def read_sample(
 def complete_rows(
     read: Mapping[str, list[Column]], nan_policy: NanPolicy, backend: Backend | None
 ) -> Sample:
-    total = _common_length(read)
+    total = common_length(read)
     move = mover(backend, [column.values for columns in read.values() for column in columns])
     gaps = {
         (role, j): move(mask)
@@ -89,7 +89,7 @@ def complete_rows(
     return Sample(columns, n, total - n)
 
 
-def _common_length(read: Mapping[str, list[Column]]) -> int:
+def common_length(read: Mapping[str, list[Column]]) -> int:
     for role, columns in read.items():
         if not columns:
             raise ValueError(f"{role} has no columns")

@@ -40,7 +40,7 @@ def read_variable(name: str, variable: object, as_labels: bool = False) -> list[
         return [variable]
     if isinstance(variable, np.ndarray):
         return _from_array(name, variable, as_labels)
-    if _stays_on_device(variable):
+    if stays_on_device(variable):
         return _from_device_array(name, cast(Array, variable))
     if isinstance(variable, Mapping):
         parts = [read_variable(str(key), part, as_labels) for key, part in variable.items()]
@@ -58,7 +58,7 @@ def read_variable(name: str, variable: object, as_labels: bool = False) -> list[
     )
 
 
-def _stays_on_device(variable: object) -> bool:
+def stays_on_device(variable: object) -> bool:
     if not array_api_compat.is_array_api_obj(variable):
         return False
     xp = array_api_compat.array_namespace(variable)

@@ -65,7 +65,8 @@ class Graph:
         """Σ_j w_ij (v_i - v_j) / 2 for each i. Its product with u is Eq. 11."""
         means, deviations = self.cells.split(variable)
         flows = self.weights * self.steps(means, 0, self.weights.shape[0])
-        return (self.degrees() * deviations + self.cells.at_rows(self.at_cells(flows, -flows))) / 2
+        sums: Array = self.degrees() * deviations + self.cells.at_rows(self.at_cells(flows, -flows))
+        return sums / 2
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,6 @@ def _whitened(z: Array) -> Array:
     """Principal components of variance 1, which depend on no column's place or sign."""
     variances, axes = np.linalg.eigh(moments(z, z))
     kept = np.flatnonzero(variances > _FLAT * variances[-1])
-    white = to_device(axes.T[kept], z) @ z
+    white: Array = to_device(axes.T[kept], z) @ z
     signs = np.where(to_host(white[:, 0]) < 0, -1.0, 1.0)
     return white * to_device((signs / np.sqrt(variances[kept]))[:, None], z)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from ..arrays import Array, Floats, Indices, namespace, to_device
 from ..execution import Execution
@@ -94,6 +93,8 @@ def _shares(lens: Lens) -> Floats:
 
 def _side_by_side(features: range, lenses: Sequence[Lens]) -> Lens:
     """A lens with the groups of all these lenses."""
+    from scipy.linalg import block_diag
+
     weights = [np.eye(len(k.features)) if k.weights is None else k.weights for k in lenses]
     pooling = [
         np.eye(len(w)) if k.pooling is None else k.pooling

@@ -7,12 +7,8 @@ import numpy as np
 from .. import conditional
 from ..arrays import Array, Floats, as_floats, namespace, to_host
 from ..regression.confounders import essential_columns
-from .columns import Screened, block_of, shared_rows
-from .evidence import FEWEST_ROWS, log_pvalues
-
-# Between columns that are mostly one value, a few rows can carry the whole regression test, whose
-# formula then fails in the tail. Such a pair gets no smaller p-value than it has without z.
-MOSTLY, FEW_COINCIDENCES = 0.8, 10
+from .columns import Screened, shared_rows
+from .evidence import FEWEST_ROWS
 
 
 def conditioned(
@@ -45,27 +41,7 @@ def conditioned(
             a, b = (fits[id(column)] for column in pairs[k])
             evidence = conditional.compare(a, b, confounders)
             found[:, k] = np.log(evidence.pvalue), evidence.coefficient
-    fragile = wanted & _few_coincidences(x, y)
-    if fragile.any():
-        plain = log_pvalues(block_of(x), block_of(y), fragile)
-        found[0, fragile[wanted]] = np.maximum(found[0, fragile[wanted]], plain)
     return found
-
-
-def _few_coincidences(x: Sequence[Screened], y: Sequence[Screened]) -> Array:
-    """Which pairs are mostly one value each, and leave it together in just a few rows."""
-
-    def unusual(columns: Sequence[Screened]) -> Array:
-        rows = [
-            (c.ranks >= 0)
-            & (c.codes != int(c.counts.argmax()))
-            & bool(c.counts.max() >= MOSTLY * c.counts.sum())
-            for c in columns
-        ]
-        return as_floats(namespace(rows[0]).stack(rows))
-
-    together = to_host(unusual(x) @ unusual(y).mT)
-    return (together > 0) & (together <= FEW_COINCIDENCES)
 
 
 def _kept(values: Array, coded: bool, rows: Array) -> Array:
