@@ -49,7 +49,8 @@ class RVector:
                 return np.fromiter(([] for _ in self.values), object)
             case "integer64":
                 integers = self.values.view(np.int64)
-                return np.ma.MaskedArray(integers, integers == _NA_INTEGER64)
+                masked: Array = np.ma.MaskedArray(integers, integers == _NA_INTEGER64)
+                return masked
             case "factor" | "ordered" | "logical":
                 missing, labels = np.isnan(self.values), tuple(self.labels)
                 codes = np.where(missing, 0, self.values).astype(np.int64)
