@@ -44,7 +44,7 @@ class Sums:
     def cumulants(self) -> tuple[float, float, float]:
         """The first three cumulants of |Σ ±wᵢ|² under independent random signs."""
         gram = self.gram
-        second = 2 * (np.sum(gram * gram) - self.fourth)
+        second: float = 2 * (np.sum(gram * gram) - self.fourth)
         third = 8 * (np.sum((gram @ gram - 3 * self.weighted_gram) * gram) + 2 * self.sixth)
         # When one observation outweighs the rest, as when two rare events coincide, signs hardly
         # move the sum, and any excess would seem huge. It then counts as a normal term would.
