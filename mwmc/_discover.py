@@ -18,9 +18,9 @@ from ._inputs.columns import Column
 from ._inputs.options import Seed, one_of, real_number, seed_from, whole_number
 from ._inputs.running import running
 from ._inputs.sample import NanPolicy, Sample, single_column
+from ._inputs.tables import named_columns
 from ._inputs.variables import HasArray, Table
 from ._residuals import check_regression
-from ._screen_table import named_columns
 from ._wit import wit
 
 TestName: TypeAlias = Literal["independence_test", "wit"]

@@ -14,8 +14,9 @@ from ._inputs.columns import Column, as_arrays
 from ._inputs.options import Seed, one_of, real_number, seed_from, whole_number
 from ._inputs.running import running, thread_count
 from ._inputs.sample import NanPolicy
+from ._inputs.tables import named_columns
 from ._inputs.variables import HasArray, Table, Variable
-from ._screen_table import ScreenedTable, named_columns, read_roles, read_table
+from ._screen_table import ScreenedTable, read_roles, read_table
 from ._screen_tasks import Executor, Job
 
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from ._inputs.backends import Backend, mover
 from ._inputs.columns import Column
 from ._inputs.sample import FEWEST_ROWS, NanPolicy, common_length, complete_rows, missing_rows
 from ._inputs.spellings import NEARLY_ALL
-from ._inputs.variables import read_variable, stays_on_device
+from ._inputs.variables import read_variable
 
 # Past 32, categories share bins, and past this many little of each is left to see.
 MOST_CATEGORIES = 1000
@@ -29,42 +28,6 @@ class ScreenedTable:
     columns: list[Column]
     targets: list[Column]
     given: list[Column]
-
-
-def named_columns(data: Any) -> dict[str, object]:
-    """The columns of a frame, a dict or a matrix, unread. A matrix's are named by number."""
-    if isinstance(data, np.ndarray) and data.dtype.names:
-        return {name: data[name] for name in data.dtype.names}
-    if isinstance(data, list | tuple):
-        data = np.array(data, dtype=object)
-    if isinstance(data, np.ndarray) or stays_on_device(data):
-        if data.ndim != 2:
-            raise ValueError(
-                f"data has shape {data.shape}; give a matrix with a row for each observation and "
-                "a column for each variable"
-            )
-        matrix = np.asarray(data) if isinstance(data, np.matrix) else data
-        return {str(j): matrix[:, j] for j in range(data.shape[1])}
-    if not isinstance(data, Mapping):
-        data = _frame_columns(data)
-    columns = {str(name): column for name, column in data.items()}
-    if len(columns) < len(data):
-        raise ValueError("data has columns whose names read the same; give each a name of its own")
-    return columns
-
-
-def _frame_columns(data: object) -> dict[str, object]:
-    import narwhals.stable.v2 as nw
-
-    from ._inputs.frames import wrap
-
-    frame = wrap(data)
-    frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-    if not isinstance(frame, nw.DataFrame):
-        raise TypeError(
-            f"data must be a frame, a dict of columns or a matrix, not {type(data).__name__}"
-        )
-    return dict(zip(frame.columns, (s.to_native() for s in frame.iter_columns()), strict=True))
 
 
 def read_roles(

@@ -189,6 +189,7 @@ def test_the_recorded_seed_repeats_a_run_and_nothing_else_is_touched(test):
         (with_gap("twelve", WHOLE.astype(str)), {}, "'twelve'"),
         ([f"1,{v:03}" for v in WHOLE], {}, "cannot be read as one for certain"),
         ([f"id{i}" for i in range(60)], {}, "nearly all distinct, such as 'id0'"),
+        (pd.DataFrame(np.c_[WHOLE, Y], columns=["a", "a"]), {}, "two columns are named 'a'"),
         (WHOLE, {"n_resamples": 0}, "n_resamples"),
         (WHOLE, {"n_resamples": 10**12}, "n_resamples"),
         (WHOLE, {"n_resamples": 9.5}, "whole number"),

@@ -37,6 +37,9 @@ def wrap(native: Any) -> object:
         native = pandas.Series(native)
     if arrow and isinstance(native, arrow.Array):
         native = arrow.chunked_array([native])
+    if pandas and isinstance(native, pandas.DataFrame) and native.columns.has_duplicates:
+        repeated = native.columns[native.columns.duplicated()][0]
+        raise ValueError(f"two columns are named {repeated!r}; give each a name of its own")
     return nw.from_native(native, allow_series=True, pass_through=True)
 
 
