@@ -44,13 +44,12 @@ class RVector:
             case "character":
                 return self._text()
             case "complex":  # this and the next are sent empty, to be refused as in Python
-                return self.values.astype(complex) + 1j
+                return np.full(len(self.values), 1j)
             case "list":
                 return np.fromiter(([] for _ in self.values), object)
             case "integer64":
                 integers = self.values.view(np.int64)
-                masked: Array = np.ma.MaskedArray(integers, integers == _NA_INTEGER64)
-                return masked
+                return np.ma.MaskedArray(integers, integers == _NA_INTEGER64)
             case "factor" | "ordered" | "logical":
                 missing, labels = np.isnan(self.values), tuple(self.labels)
                 codes = np.where(missing, 0, self.values).astype(np.int64)
