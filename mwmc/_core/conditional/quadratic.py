@@ -45,7 +45,7 @@ class Sums:
         """The first three cumulants of |Σ ±wᵢ|² under independent random signs."""
         gram = self.gram
         second: float = 2 * (np.sum(gram * gram) - self.fourth)
-        third = 8 * (np.sum((gram @ gram - 3 * self.weighted_gram) * gram) + 2 * self.sixth)
+        third: float = 8 * (np.sum((gram @ gram - 3 * self.weighted_gram) * gram) + 2 * self.sixth)
         # When one observation outweighs the rest, as when two rare events coincide, signs hardly
         # move the sum, and any excess would seem huge. It then counts as a normal term would.
         if second < 2 * self.fourth:
