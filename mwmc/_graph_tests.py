@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from numbers import Real
 from typing import Any, Protocol, TypeVar
 
+from ._core.arrays import Indices
 from ._core.execution import Execution
 from ._core.graphs import Answers, Pair, Test
-from ._independence import exact_strata, examine
+from ._independence import exact_strata, examine, rescuing_ties
 from ._inputs.columns import Column, as_arrays
 from ._inputs.sample import Sample
 from ._residuals import residuals
 from ._wit import wit
 
 Fitted = TypeVar("Fitted")
+Found = TypeVar("Found")
 
 # The fits on one conditioning set that are held at a time take at most about this much.
 HELD_BYTES = 10**9
@@ -37,20 +39,26 @@ def default_test(
 
     def test(given: Sequence[int], pairs: Sequence[Pair]) -> Answers:
         z = tuple(columns[node] for node in given)
-        if not z or exact_strata(z, ()) is not None:
-            for x, y in pairs:
-                sample = Sample({"x": (columns[x],), "y": (columns[y],), "given": z}, n, 0)
-                yield (x, y), examine(sample, None, n_resamples, seed, execution).pvalue
+
+        def permuted(x: int, y: int, cells: Indices | None) -> float:
+            sample = Sample({"x": (columns[x],), "y": (columns[y],), "given": z}, n, 0)
+            return examine(sample, None, n_resamples, seed, execution, cells).pvalue
+
+        if (cells := exact_strata(z, ())) is not None or not z:
+            yield from (((x, y), permuted(x, y, cells)) for x, y in pairs)
             return
         with _naming(z):
             confounders = conditional.prepare(*as_arrays(z))
-        yield from _sharing_fits(
+        compared = _sharing_fits(
             lambda node: conditional.fit(*as_arrays([columns[node]]), confounders),
-            lambda x, y: conditional.compare(x, y, confounders).pvalue,
+            lambda x, y: conditional.compare(x, y, confounders),
             pairs,
             n,
             execution,
         )
+        for pair, evidence in compared:
+            ties = rescuing_ties(evidence.allowance, z)
+            yield pair, evidence.pvalue if ties is None else permuted(*pair, ties)
 
     return test
 
@@ -119,11 +127,11 @@ def _naming(given: Sequence[Column]) -> Iterator[None]:
 
 def _sharing_fits(
     fit: Callable[[int], Fitted],
-    compare: Callable[[Fitted, Fitted], float],
+    compare: Callable[[Fitted, Fitted], Found],
     pairs: Sequence[Pair],
     n: int,
     execution: Execution,
-) -> Answers:
+) -> Iterator[tuple[Pair, Found]]:
     """If all the fits would take too much memory, go tile by tile."""
     side = max(1, HELD_BYTES // (2 * FIT_BYTES_A_ROW * n))
     nodes = sorted({node for pair in pairs for node in pair})

@@ -12,7 +12,7 @@ from ._core.recipe.combination import COMBINED_TIE
 from ._core.recipe.permuted import Exchange, Outcome, permutation_test
 from ._core.recipe.sides import Binned
 from ._core.strata import cells, filled_cells
-from ._independence_result import IndependenceResult, Method
+from ._independence_result import LARGE_ALLOWANCE, IndependenceResult, Method
 from ._inputs.backends import Backend
 from ._inputs.columns import Column, as_arrays, preview
 from ._inputs.options import Seed, flag, seed_from, whole_number
@@ -60,7 +60,7 @@ def independence_test(
     given
         Confounders, of the same kinds. If they are discrete and their cells are filled, the test
         is exact within the cells. Otherwise x and y are regressed on them, and the p-value comes
-        from a formula.
+        from a formula; if that fits badly and their values repeat, the exact test takes over.
     strata
         Groups, such as batches, sites or subjects. Rows are permuted only within them, so
         differences between groups do not count as dependence.
@@ -100,19 +100,29 @@ def independence_test(
 
 
 def examine(
-    sample: Sample, lags: int | None, n_resamples: int, seed: int, execution: Execution
+    sample: Sample,
+    lags: int | None,
+    n_resamples: int,
+    seed: int,
+    execution: Execution,
+    strata: Indices | None = None,
 ) -> IndependenceResult:
-    """`independence_test` on a sample that has been read. `lags` is None unless it is serial."""
+    """`independence_test` on a sample that has been read.
+
+    `lags` is None unless it is serial, and `strata` unless the cells are already chosen.
+    """
     _require_few_components(sample)
     x, y = sample.variables["x"], sample.variables["y"]
     given, groups = sample.variables.get("given", ()), sample.variables.get("strata", ())
-    strata = exact_strata(given, groups)
+    strata = exact_strata(given, groups) if strata is None else strata
     outcome: Outcome | None = None
     method: Method
     if given and strata is None:
-        method, n_resamples = "regression", _no_resamples(n_resamples)
+        _require_default(n_resamples)
         statistic, p, coefficient, allowance = _by_regression(sample)
-        interval, null = (p, p), np.empty(0)
+        if (ties := rescuing_ties(allowance, (*given, *groups))) is not None:
+            return examine(sample, lags, n_resamples, seed, execution, ties)
+        method, n_resamples, interval, null = "regression", 0, (p, p), np.empty(0)
     else:
         method = "stratified" if strata is not None else "permutation" if lags is None else "serial"
         of_x, of_y = _binned(x, y, execution)
@@ -156,6 +166,16 @@ def exact_strata(given: Sequence[Column], groups: Sequence[Column]) -> Indices |
     return strata
 
 
+def rescuing_ties(allowance: float, given: Sequence[Column]) -> Indices | None:
+    """Cells of equal confounders, if they are filled and the regression has lost its power.
+
+    Permuting within them changes no fit, so choosing them this way keeps the test exact.
+    """
+    if allowance <= LARGE_ALLOWANCE:
+        return None
+    return filled_cells([column.values for column in given], [True] * len(given))
+
+
 def _binned(
     x: Sequence[Column], y: Sequence[Column], execution: Execution
 ) -> tuple[list[Binned], list[Binned]]:
@@ -181,13 +201,12 @@ def _by_regression(sample: Sample) -> tuple[float, float, float, float]:
     return evidence.statistic, evidence.pvalue, evidence.coefficient, evidence.allowance
 
 
-def _no_resamples(n_resamples: int) -> int:
+def _require_default(n_resamples: int) -> None:
     if n_resamples != DEFAULT_RESAMPLES:
         raise ValueError(
             "n_resamples does not apply: given is not discrete with filled cells, so the p-value "
             "comes from a formula, which resolves it far below 0.001. Leave n_resamples out"
         )
-    return 0
 
 
 def _lags(max_lag: int | None, n: int) -> int:

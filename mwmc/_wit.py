@@ -125,7 +125,7 @@ def coefficient(
     Examples
     --------
     >>> import mwmc
-    >>> round(mwmc.coefficient([-2, -1, 0, 1, 2], [2, 1, 0, 1, 2]), 6)
+    >>> round(mwmc.coefficient([-2, -1, 0, 1, 2], [4, 1, 0, 1, 4]), 6)  # Pearson's is 0
     1.0
     """
     mapping = _mapping(level, kappa, wavelet, scaling)
@@ -192,7 +192,7 @@ def wit(
     Examples
     --------
     >>> import mwmc
-    >>> mwmc.wit("raf", "mek", data=mwmc.datasets.sachs(), rng=0).pvalue
+    >>> mwmc.wit("raf", "mek", data=mwmc.datasets.sachs(), scaling="rank", rng=0).pvalue
     0.001
     """
     mapping = _mapping(level, kappa, wavelet, scaling)

@@ -269,6 +269,27 @@ def test_one_coincidence_of_sparse_columns_is_little_evidence_given_confounders(
     assert min(run(x, y, given=z).pvalue for y in others) > 0.01  # it has a chance of 1 in 40
 
 
+def test_repeated_values_of_a_confounder_that_cannot_be_fitted_give_the_exact_test():
+    rng = np.random.default_rng(0)
+    z = rng.integers(150, size=600)
+    x, noise = rng.normal(size=150)[z] + rng.normal(size=(2, 600))
+    data = {"x": x, "y": x + noise, "z": z}
+    result = run("x", "y", given="z", data=data, rng=0)
+    assert (result.method, result.pvalue) == ("stratified", 0.001)
+    assert run(x, noise, given=z, rng=0).pvalue > 0.05
+    assert {"x", "y"} in [set(edge[:2]) for edge in mwmc.discover(data, rng=0).edges.rows()]
+
+
+def test_a_bump_is_positive_where_points_crowd():
+    x = np.random.default_rng(0).uniform(size=4000)
+    for end in (0, 1):
+        y = np.random.default_rng(1).uniform(size=4000)
+        y[np.abs(x - end) < 0.1] *= 0.4
+        top = run(x, y, rng=0).regions.filter(y_level=0).row(0, named=True)
+        assert top["x_level"] > 0
+        assert (top["correlation"] > 0) == (top["y_low"] < 0.01)
+
+
 X, Y = dependent(2400)
 
 

@@ -6,6 +6,8 @@ They come through the cmu-phil/example-causal-datasets repository, which declare
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from .._inputs.options import flag
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -18,7 +20,7 @@ def sachs(*, pooled: bool = False) -> "pl.DataFrame":
     These are the 853 cells of the observational condition, which Ren et al. use, or with
     `pooled` the 7,466 cells of all nine conditions.
     """
-    return _read("sachs_7466.tsv" if pooled else "sachs_853.tsv", "\t")
+    return _read("sachs_7466.tsv" if flag("pooled", pooled) else "sachs_853.tsv", "\t")
 
 
 def sachs_network() -> "pl.DataFrame":

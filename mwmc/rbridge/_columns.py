@@ -44,7 +44,7 @@ class RVector:
             case "character":
                 return self._text()
             case "complex":  # this and the next are sent empty, to be refused as in Python
-                return np.full(len(self.values), 1j)
+                return np.full(len(self.values), 1j, np.complex128)
             case "list":
                 return np.fromiter(([] for _ in self.values), object)
             case "integer64":

@@ -121,10 +121,16 @@ def _nested_at_knots() -> Floats:
 
 @cache
 def _wavelets_at_knots(level: int) -> tuple[Floats, Floats]:
-    """The wavelets, each with a penalty that gives every level about the same chance."""
+    """The wavelets, each with a penalty that gives every level about the same chance.
+
+    Their signs are set for reading: those cut off by an end are bumps, and the others rise.
+    """
     system = wavelet_system("linear", level)
     rivals = np.bincount(system.levels)[system.levels]
-    return system.weights @ splines(KNOTS, "linear", level), 2 * np.log(rivals)
+    wavelets = system.weights @ splines(KNOTS, "linear", level)
+    return np.where(wavelets.min(axis=1, keepdims=True) < 0, -wavelets, wavelets), 2 * np.log(
+        rivals
+    )
 
 
 @cache
