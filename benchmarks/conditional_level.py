@@ -4,20 +4,20 @@ import argparse
 
 import numpy as np
 
+from benchmarks.conditional_intricate import ALL_NULLS
 from benchmarks.conditional_methods import add_options, pvalues
-from benchmarks.conditional_scenarios import NULLS
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_options(parser, replicates=200)
-    parser.add_argument("--group", choices=NULLS, default="standard")
+    parser.add_argument("--group", choices=ALL_NULLS, default="standard")
     parser.add_argument("--only", nargs="+", help="names of nulls in the group")
     options = parser.parse_args()
     print(vars(options))
     cells = []
-    for name in options.only or NULLS[options.group]:
-        draw = NULLS[options.group][name]
+    for name in options.only or ALL_NULLS[options.group]:
+        draw = ALL_NULLS[options.group][name]
         row = [
             pvalues(options.method, name, draw, options.n, d, options.replicates)
             for d in options.confounders

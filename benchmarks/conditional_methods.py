@@ -3,10 +3,23 @@
 import zlib
 
 import numpy as np
+import polars as pl
+
+import mwmc
+
+
+def variable(sample, name):
+    """An array, or a frame if some of its columns hold categories."""
+    columns, coded = sample.columns(name) if sample.coded else ((), ())
+    if not any(coded):
+        return getattr(sample, name)
+    frame = pl.DataFrame({f"{name}{j}": column for j, column in enumerate(columns)})
+    return frame.with_columns(pl.col(set(frame.columns) & set(sample.coded)).cast(pl.String))
 
 
 def ours(sample):
-    return sample.evidence().pvalue
+    x, y, z = (variable(sample, name) for name in "xyz")
+    return mwmc.independence_test(x, y, given=z, rng=0).pvalue
 
 
 def causal_learn(method):

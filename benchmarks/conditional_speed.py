@@ -46,7 +46,7 @@ def main():
     for name in ("linear", "two_index"):
         sample = STANDARD[name](1_000_000, 3, rng)
         tracemalloc.start()
-        seconds = timed(sample.evidence)[0]
+        seconds = timed(METHODS["mwmc"], sample)[0]
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         print(f"n = 1000000, {name}: {seconds:.1f} s, peak {peak / 1e9:.2f} GB")

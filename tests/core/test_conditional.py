@@ -9,14 +9,18 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.conditional_scenarios import EFFECTS, NULLS, Sample, alternative
+from benchmarks.conditional_intricate import ALL_NULLS
+from benchmarks.conditional_scenarios import EFFECTS, Sample, alternative
 from mwmc._core import regression
 from mwmc._core.arrays import to_host
 from mwmc._core.conditional import compare, fit, prepare
+from mwmc._core.conditional.intricacy import leftover
 from mwmc._core.conditional.quadratic import Sums, upper_tail
 from mwmc._core.regression import regions
+from mwmc._core.regression.model import selected
+from mwmc._core.regression.span import standardised
 
-SCENARIOS = {name: draw for group in NULLS.values() for name, draw in group.items()}
+SCENARIOS = {name: draw for group in ALL_NULLS.values() for name, draw in group.items()}
 
 
 def sample_of(name, n=400, d=3, seed=0):
@@ -66,6 +70,9 @@ def test_pvalues_are_near_uniform_under_linear_confounding():
         ("rare_events", 500, 1),
         ("mostly_zeros", 250, 2),
         ("cauchy", 300, 2),
+        ("median", 1000, 5),
+        ("nearest_centre", 250, 5),
+        ("tree", 250, 10),
     ],
 )
 def test_hard_nulls_are_seldom_rejected(name, n, d):
@@ -76,6 +83,25 @@ def test_hard_nulls_are_seldom_rejected(name, n, d):
 @pytest.mark.parametrize("effect", EFFECTS)
 def test_each_kind_of_dependence_is_found(effect):
     assert np.mean(pvalues(alternative(effect), 1000, 3, 40) <= 0.05) >= 0.4
+
+
+def test_additive_confounding_costs_little_power():
+    assert np.mean(pvalues(alternative("linear", "additive"), 1000, 3, 40) <= 0.05) >= 0.5
+
+
+def test_leftover_matches_regressing_each_unpicked_term():
+    sample = sample_of("median", 300)
+    (design,) = prepare(*sample.columns("z")).kept
+    model = selected(standardised(sample.x), design.dictionary, design.always)
+    terms = design.dictionary.blocks[0]
+    known = np.c_[np.ones(300), terms[model.terms].T]
+    novel = terms - (known @ np.linalg.lstsq(known, terms.T)[0]).T
+    new, residuals = novel.var(axis=1) > 0.05, standardised(model.residuals)
+    noise = np.maximum(np.mean((terms[new] * residuals) ** 2, axis=1), 1)
+    squares = (standardised(novel[new]) @ residuals) ** 2 / (300 * noise)
+    excess = np.sum(squares * (1 - len(model.terms) / 300) - 1)
+    expected = excess / np.sqrt(2 * np.sum(np.corrcoef(novel[new]) ** 2))
+    assert leftover(model.residuals, model, design) == pytest.approx(expected)
 
 
 def test_dependence_is_found_for_every_type_of_variable():

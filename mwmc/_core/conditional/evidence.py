@@ -31,7 +31,7 @@ class Evidence:
         The largest absolute correlation between a feature of x and one of y, both freed of z.
     allowance
         The bias, in standard errors, that the test allowed for because z may be fitted badly.
-        It is usually under 1. Above 3 or so, the test has little power.
+        It is under 1 for simple confounding. Above 3 or so, only strong dependence is found.
     """
 
     statistic: float
@@ -144,8 +144,11 @@ def _inflation(x: Part, y: Part) -> float:
 
 def _bias(x: Part, y: Part, n: int) -> float:
     """The bias of a covariance, in standard errors, if both fits missed the same function."""
-    pairs = zip(x.regions, y.regions, strict=True)
-    return float(sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs) / n**0.5)
+    pairs = list(zip(x.regions, y.regions, strict=True))
+    evident = sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs)
+    # Much of each region's share is a precaution, so their sum overstates the bias (measured).
+    suspected = sum(a.intricacy.shared(b.intricacy) for a, b in pairs) / len(pairs) ** 0.25
+    return float(max(evident, suspected) / n**0.5)
 
 
 def _largest_correlation(x: Part, y: Part, n: int) -> float:

@@ -16,6 +16,7 @@ from ..regression.rivals import CLEAR_GAIN
 from ..regression.selection import select
 from ..regression.span import Span, centred, mean_squares, orthonormal, standardised
 from ..wavelets import splines
+from .intricacy import Intricacy
 from .misfit import Misfit, hidden_share
 
 # A numeric column has wavelets of its residuals up to level 1, then of its own ranks up to level 2.
@@ -43,19 +44,23 @@ class Features:
     slack
         For each observation, 1 less its leverage in the projection.
     misfit
-        The signs that the rows still follow z.
+        The evidence that the rows still follow z.
+    intricacy
+        The weaker signs that they may.
     """
 
     rows: Array
     variances: Array
     slack: Array
     misfit: Misfit
+    intricacy: Intricacy
 
     @classmethod
     def absent(cls, count: int, like: Array) -> "Features":
         xp = namespace(like)
         zeros = xp.stack([xp.zeros_like(like)] * count)
-        return cls(zeros, xp.astype(zeros, xp.float32), xp.ones_like(like), Misfit.none())
+        variances = xp.astype(zeros, xp.float32)
+        return cls(zeros, variances, xp.ones_like(like), Misfit.none(), Intricacy())
 
     @classmethod
     def joined(cls, each: Sequence["Features"]) -> "Features":
@@ -65,6 +70,7 @@ class Features:
             xp.concat([one.variances for one in each]),
             xp.mean(xp.stack([one.slack for one in each]), axis=0),
             Misfit.worst([one.misfit for one in each]),
+            Intricacy.worst([one.intricacy for one in each]),
         )
 
     def first(self) -> "Features":
@@ -130,7 +136,8 @@ def _freed(groups: list[Array], mean: Mean, design: Design) -> Features:
         [cells.resemblance(rows[0, :]) for cells in (*design.cells, slices(level))]
     ).T
     misfit = Misfit(hidden_share(mean, design), correlations, scores)
-    return Features(rows, xp.astype(variances, xp.float32), 1 - span.leverage, misfit)
+    variances = xp.astype(variances, xp.float32)
+    return Features(rows, variances, 1 - span.leverage, misfit, Intricacy.of(mean, design))
 
 
 def _follows(row: Array, span: Span) -> bool:

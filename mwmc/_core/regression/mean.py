@@ -10,7 +10,7 @@ from ..ranks import mid_ranks
 from . import rivals
 from .basis import ROUNDING, clipped, located, smooth_basis
 from .design import Design
-from .model import Model, projected, score, selected
+from .model import Model, projected, selected
 from .span import mean_squares
 
 # Residuals are drawn in to this many interquartile ranges (3.4 standard deviations if normal).
@@ -62,9 +62,8 @@ class Draft:
         return Mean(self.values - residuals, residuals, model, before / (after + ROUNDING))
 
     def is_curved(self, design: Design) -> bool:
-        """Whether the model is clearly better than a linear one, whose loss is 1."""
-        n, linear = self.target.shape[0], len(design.always)
-        return self.scale > 0 and self.model.score < score(1, n, linear, linear) - rivals.CLEAR_GAIN
+        """Whether the model is clearly better than a linear one."""
+        return self.scale > 0 and self.model.gain(len(design.always)) > rivals.CLEAR_GAIN
 
 
 def adaptive_mean(values: Array, design: Design) -> Mean:

@@ -26,6 +26,10 @@ class Model:
     residuals: Array
     score: float
 
+    def gain(self, linear: int) -> float:
+        """How much better it scores than a fit of so many linear terms, whose loss is 1."""
+        return score(1, self.residuals.shape[0], linear, linear) - self.score
+
 
 def score(loss: float, n: int, size: int, imposed: int) -> float:
     """The penalised deviance of a model with this mean squared residual: lower is better."""

@@ -81,24 +81,31 @@ class Pursuit:
     known: Span
     target: Array
 
-    def terms(self, start: Floats, rival: Array) -> Array | None:
-        """The outputs at the fitted weights and the fit's derivatives in those weights.
+    def search(self, start: Floats, rival: Array, lead: float) -> tuple[Floats, float] | None:
+        """The best weights near `start`, and their loss as a share of the residuals' of `rival`.
 
-        None if the residuals are not heading for smaller ones than `rival`.
+        None if that share is not heading for `lead`.
         """
         xp = namespace(rival)
-        n, steps = rival.shape[0], _STEPS
-        if n > 2 * _SAMPLE:
+        problem = self
+        if self._is_long():
             # A hash of the values, so that the order of the rows does not matter.
-            marks = 1e4 * xp.abs(self.target)
-            rows = xp.nonzero(marks % 1 < _SAMPLE / n)[0]
+            rows = xp.nonzero(1e4 * xp.abs(self.target) % 1 < _SAMPLE / rival.shape[0])[0]
             if rows.shape[0] > _SAMPLE / 2:
-                found = self._on(rows)._descend(start, xp.take(rival, rows), steps)
-                if found is None:
-                    return None
-                start, steps = found.weights, _POLISHING_STEPS
-        best = self._descend(start, rival, steps)
-        return None if best is None else standardised(self._linearised(best))
+                problem, rival = self._on(rows), xp.take(rival, rows)
+        loss = float(mean_squares(rival))
+        best = problem._descend(start, _TRAILING * lead * loss)
+        return None if best is None else (best.weights, max(best.loss, 0) / loss)
+
+    def terms(self, weights: Floats) -> Array:
+        """The outputs at the weights that were found, and the fit's derivatives in them."""
+        best, damping = self._trial(weights), _DAMPING
+        for _ in range(_POLISHING_STEPS * self._is_long()):
+            best, damping = self._improve(best, damping)
+        return standardised(self._linearised(best))
+
+    def _is_long(self) -> bool:
+        return bool(self.target.shape[0] > 2 * _SAMPLE)
 
     def _on(self, rows: Array) -> "Pursuit":
         xp = namespace(rows)
@@ -106,13 +113,13 @@ class Pursuit:
         inputs = xp.take(self.inputs, rows, axis=2)
         return Pursuit(self.shape, inputs, known, xp.take(self.target, rows))
 
-    def _descend(self, start: Floats, rival: Array, steps: int) -> _Trial | None:
-        n, goal = rival.shape[0], _TRAILING * float(mean_squares(rival))
+    def _descend(self, start: Floats, goal: float) -> _Trial | None:
+        n = self.target.shape[0]
         best, damping = self._trial(start), _DAMPING
-        for step in range(steps):
+        for step in range(_STEPS):
             improved, damping = self._improve(best, damping)
             gain, best = best.loss - improved.loss, improved
-            if step > 0 and best.loss - goal > gain * (steps - step):
+            if step > 0 and best.loss - goal > gain * (_STEPS - step):
                 return None
             if n * gain <= best.loss:
                 break

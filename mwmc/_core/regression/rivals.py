@@ -8,7 +8,7 @@ from ..arrays import Array, Floats, namespace
 from .basis import picked
 from .cuts import jump_terms, sharpest_cuts
 from .design import Design
-from .model import Model, additions, imposing, projected, selected
+from .model import Model, additions, imposing, projected, score, selected
 from .pairs import fine_products
 from .pursuit import Pursuit, bends, curve, envelope
 from .selection import NOVELTY, prune
@@ -100,18 +100,23 @@ def with_pursuits(
     trend: Array, target: Array, model: Model, additive: Model, design: Design
 ) -> Model:
     """The best of the model and several pursuits. `additive` is one of main effects alone."""
-    best = model
+    n, lead, found = target.shape[0], 1.0, []
     for pursuit, start in (
         _extreme(target, design),
         *_oblique(trend, target, additive, design),
         _linked(trend, target, model, design),
     ):
-        affordable = 0 < start.size <= (target.shape[0] - len(design.always)) / _ROWS_PER_WEIGHT
-        rows = pursuit.terms(start, best.residuals) if affordable else None
-        if rows is not None:
-            rival = imposing(rows, target, model.dictionary, design.always)
-            best = rival if rival.score < best.score else best
-    return best
+        affordable = 0 < start.size <= (n - len(design.always)) / _ROWS_PER_WEIGHT
+        if affordable and (fitted := pursuit.search(start, model.residuals, lead)):
+            weights, share = fitted
+            size = weights.size + pursuit.known.basis.shape[0]
+            found.append((score(share, n, size, size), pursuit, weights))
+            lead = min(lead, share)
+    if not found:
+        return model
+    _, pursuit, weights = min(found, key=lambda each: each[0])
+    rival = imposing(pursuit.terms(weights), target, model.dictionary, design.always)
+    return rival if rival.score < model.score else model
 
 
 def _extreme(target: Array, design: Design) -> tuple[Pursuit, Floats]:
