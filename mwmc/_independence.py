@@ -7,7 +7,6 @@ import numpy as np
 from ._core.arrays import Indices, to_device
 from ._core.execution import Execution
 from ._core.permutation.pvalues import exceedances, pvalue, pvalue_interval
-from ._core.ranks import rank_bins
 from ._core.recipe.combination import COMBINED_TIE
 from ._core.recipe.permuted import Exchange, Outcome, permutation_test
 from ._core.recipe.sides import Binned
@@ -83,6 +82,8 @@ def independence_test(
     0.001
     """
     n_resamples, seed = whole_number("n_resamples", n_resamples, 1, MOST_RESAMPLES), seed_from(rng)
+    if isinstance(given, list | tuple) and not given:  # as in a loop over subsets
+        given = None
     if flag("serial", serial) and (given is not None or strata is not None):
         raise ValueError(
             "serial=True does not combine with given or strata: no test here holds its level on "
@@ -179,12 +180,12 @@ def rescuing_ties(allowance: float, given: Sequence[Column]) -> Indices | None:
 def _binned(
     x: Sequence[Column], y: Sequence[Column], execution: Execution
 ) -> tuple[list[Binned], list[Binned]]:
-    bins = execution.for_sorting(x[0].values).map(lambda c: rank_bins(c.values), (*x, *y))
-    of_x, of_y = (
-        [Binned(next(bins), column.kind == "nominal", j) for j, column in enumerate(columns)]
-        for columns in (x, y)
-    )
-    return of_x, of_y
+    def binned(placed: tuple[int, Column]) -> Binned:
+        index, column = placed
+        return Binned.of(column.values, column.kind == "nominal", index)
+
+    found = list(execution.for_sorting(x[0].values).map(binned, [*enumerate(x), *enumerate(y)]))
+    return found[: len(x)], found[len(x) :]
 
 
 def _by_regression(sample: Sample) -> tuple[float, float, float, float]:

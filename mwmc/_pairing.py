@@ -9,6 +9,7 @@ from ._core.pairs import covariance
 from ._core.pairs.coordinates import Columns, space
 from ._core.pairs.graph import KERNELS, Graph, Kernel, Neighbours
 from ._core.pairs.search import MOST_PAIRS, ORDERS, Norm
+from ._inputs.columns import by_content
 from ._inputs.options import flag, one_of, real_number, whole_number
 from ._inputs.sample import Sample
 
@@ -116,7 +117,7 @@ def columns_of(
     sample: Sample, role: str, level: int | None = None, most: int = MOST_COMPONENTS
 ) -> Columns:
     """The role's columns, unless they make more than `most` components. Two categories make one."""
-    columns = sample.variables[role]
+    columns = by_content(sample.variables[role]) if role == "given" else sample.variables[role]
     levels = [len(c.labels) if c.kind == "nominal" and len(c.labels) > 2 else 0 for c in columns]
     widths = [count or (1 if level is None else 2 ** (level + 1)) for count in levels]
     limit = min(most, len(columns) + MOST_DERIVED_VALUES // sample.n)

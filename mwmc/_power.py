@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from ._core.arrays import Indices
 from ._core.permutation.pvalues import pvalue_interval
 from ._core.pilot import pairing
-from ._core.ranks import rank_bins
 from ._core.recipe.sides import Binned
 from ._independence import DEFAULT_RESAMPLES, examine
 from ._inputs.options import Seed, real_number, seed_from, whole_number
@@ -156,7 +155,10 @@ def _from_simulator(
         if not hasattr(drawn, "__len__") or len(drawn) not in (2, 3):
             raise TypeError("simulate must return (x, y) or (x, y, given)")
         roles = dict(zip(("x", "y", "given"), drawn, strict=False))
-        return read_sample(roles, None, nan_policy, None)
+        sample = read_sample(roles, None, nan_policy, None)
+        if (rows := sample.n + sample.n_dropped) != n:
+            raise ValueError(f"simulate was asked for {n} rows and returned {rows}")
+        return sample
 
     return draw
 
@@ -169,7 +171,7 @@ def _from_pilot(pilot: Sample, largest: int) -> Callable[[int, np.random.Generat
         return rows, rows
 
     if len(x) == len(y) == 1:
-        choose = pairing(*(Binned(rank_bins(c.values), c.kind == "nominal", 0) for c in (*x, *y)))
+        choose = pairing(*(Binned.of(c.values, c.kind == "nominal") for c in (*x, *y)))
     elif largest <= pilot.n:
         choose = subsample
     else:

@@ -2,6 +2,7 @@
 
 import pickle
 from datetime import datetime
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -288,6 +289,27 @@ def test_a_bump_is_positive_where_points_crowd():
         top = run(x, y, rng=0).regions.filter(y_level=0).row(0, named=True)
         assert top["x_level"] > 0
         assert (top["correlation"] > 0) == (top["y_low"] < 0.01)
+
+
+def test_rare_categories_of_a_long_sample_stay_apart():
+    codes = np.repeat(np.arange(102), [9700, *[6] * 100, 9700])
+    result = run(np.char.add("c", codes.astype(str)), codes == 50, n_resamples=99, rng=0)
+    assert result.coefficient == pytest.approx(1)
+    assert result.regions["x_range"][0] == "x = c50"
+
+
+def test_the_coefficient_within_strata_is_that_of_the_whole_strata():
+    (x, y), strata = dependent(99), np.arange(99) % 3
+    values = [run(x, y, strata=strata, rng=seed).coefficient for seed in range(3)]
+    assert values == pytest.approx([values[0]] * 3)
+    assert run(x, x, strata=strata).coefficient == pytest.approx(1)
+
+
+def test_the_order_of_collinear_confounders_changes_nothing():
+    a, b, x, y = np.random.default_rng(0).normal(size=(4, 200))
+    for measure in (lambda **z: run(x + a, y, **z).pvalue, partial(mwmc.conditional_rv, x + a, y)):
+        expected = measure(given=np.c_[a, b, a + b])
+        assert measure(given=np.c_[-3 * (a + b), b, a]) == pytest.approx(expected)
 
 
 X, Y = dependent(2400)

@@ -50,6 +50,11 @@ SAME_VALUES = {
     "decimals": [Decimal(int(v)) / 100 for v in WHOLE],
     "polars decimals": pl.Series(WHOLE).cast(pl.Decimal(20, 2)),
     "polars int128": pl.Series(WHOLE).cast(pl.Int128),
+    "decimals with an offset": [10**14 + Decimal(int(v)) / 1000 for v in WHOLE],
+    "negative offset": WHOLE - 2**62,
+    "timestamps": list(pd.to_datetime(WHOLE + 1_700_000_000_000_000_000)),
+    "periods": pd.Series(DAYS).dt.to_period("D"),
+    "months": WHOLE.astype("m8[M]"),
     "days": DAYS,
     "dates": DAYS.tolist(),
     "durations": WHOLE.astype("m8[s]"),
@@ -80,6 +85,20 @@ def test_booleans_are_zeros_and_ones(test):
     expected = test(1.0 * (WHOLE > 40), Y, rng=1)
     for form in (WHOLE > 40, (WHOLE > 40).tolist(), pl.Series(WHOLE > 40)):
         assert_same(test(form, Y, rng=1), expected)
+
+
+@pytest.mark.parametrize("huge", [1e20, -(2**63)])
+def test_one_huge_value_leaves_the_others_apart(huge):
+    expected = mwmc.independence_test(np.array(with_gap(huge), dtype=float), Y, rng=1)
+    for form in (with_gap(huge), np.array(with_gap(huge)), list(map(str, with_gap(huge)))):
+        assert_same(mwmc.independence_test(form, Y, rng=1), expected)
+
+
+def test_pandas_ways_to_list_columns():
+    frame = pd.DataFrame(np.c_[WHOLE, WHOLE % 7, Y])
+    expected = mwmc.independence_test(frame[[0, 1]], Y, rng=1)
+    for names in ([0, 1], frame.columns[:2]):
+        assert_same(mwmc.independence_test(names, 2, given=[], data=frame, rng=1), expected)
 
 
 TABLE = {"a b": WHOLE, "^y.*$": Y, "other": [None] * 60}
@@ -188,6 +207,8 @@ def test_the_recorded_seed_repeats_a_run_and_nothing_else_is_touched(test):
         ("a b", {"data": [1]}, "data must be a frame"),
         (with_gap("twelve", WHOLE.astype(str)), {}, "'twelve'"),
         ([f"1,{v:03}" for v in WHOLE], {}, "cannot be read as one for certain"),
+        ([f"{v // 9}%" for v in WHOLE], {}, "%' cannot be read"),
+        ((DAYS - WHOLE % 9).astype(str), {}, "'2020-.*' cannot be read"),
         ([f"id{i}" for i in range(60)], {}, "nearly all distinct, such as 'id0'"),
         (pd.DataFrame(np.c_[WHOLE, Y], columns=["a", "a"]), {}, "two columns are named 'a'"),
         (WHOLE, {"n_resamples": 0}, "n_resamples"),

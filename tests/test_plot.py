@@ -4,6 +4,7 @@ import io
 import sys
 
 import numpy as np
+import polars as pl
 import pytest
 from matplotlib import dates, pyplot
 
@@ -38,6 +39,14 @@ def test_many_rows_become_a_density():
     result = mwmc.independence_test(x, y)
     assert mwmc.plot.scatter(result).get_title() == "5,000 of 100,000 rows"
     assert mwmc.plot.scatter(result, x, y).collections[0].get_array().sum() == 100_000
+
+
+def test_other_values_than_those_tested_are_not_drawn():
+    data = dict(zip("ab", dependent(100), strict=True))
+    result = mwmc.independence_test(pl.col("a").exp(), "b", data=data)
+    mwmc.plot.scatter(result, pl.col("a").exp(), data=data)
+    with pytest.raises(ValueError, match="does not hold the values"):
+        mwmc.plot.scatter(result, data=data)
 
 
 def test_names_stay_text_and_dates_stay_dates():

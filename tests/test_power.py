@@ -56,6 +56,7 @@ def test_the_sample_size_is_read_off_the_curve():
     [
         ({"n": 50}, "either a pilot"),
         ({"n": 50, "simulate": parabola, "x": [1], "y": [1]}, "either a pilot"),
+        ({"n": 50, "simulate": lambda n, rng: parabola(9, rng)}, "returned 9"),
         ({"n": [], "simulate": parabola}, "n is empty"),
         ({"n": 50, "simulate": lambda n, rng: rng.random(n)}, "must return"),
         ({"n": 50, "simulate": parabola, "alpha": 1e-4}, "alpha"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, Floats, arange, gather, namespace, to_device, to_host
+from .arrays import Array, Floats, Indices, arange, gather, namespace, to_device, to_host
 from .execution import Execution, spans
 
 
@@ -54,6 +54,32 @@ def centred(features: Features, mean: Floats, scales: Floats | None = None) -> F
         values -= xp.reshape(centre, shape)
         if factors is not None:
             values *= xp.reshape(factors, shape)
+        return values
+
+    return Features(features.size, at, features.anchor)
+
+
+def centred_within(features: Features, strata: Indices, execution: Execution) -> Features:
+    """Less their mean in each stratum; `strata` holds codes from 0."""
+    xp, order = namespace(features.anchor), np.argsort(strata, kind="stable")
+
+    def of_chunk(span: tuple[int, int]) -> tuple[int, Floats]:
+        rows = order[slice(*span)]
+        last = np.flatnonzero(np.diff(strata[rows], append=-1))
+        running = xp.cumulative_sum(features.at(to_device(rows, features.anchor)), axis=1)
+        totals = to_host(xp.take(running, to_device(last, running), axis=1))
+        return int(strata[rows[0]]), np.diff(totals, axis=1, prepend=0)
+
+    sizes = np.bincount(strata)
+    means = np.zeros((len(sizes), features.size))
+    for first, sums in execution.map(of_chunk, spans(features.n, execution.chunk // features.size)):
+        means[first : first + sums.shape[1]] += sums.T
+    means /= sizes[:, None]
+    own_means = tabulated(to_device(strata, features.anchor), means.T)
+
+    def at(rows: Array) -> Array:
+        values = features.at(rows)
+        values -= own_means.at(rows)
         return values
 
     return Features(features.size, at, features.anchor)

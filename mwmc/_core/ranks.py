@@ -60,12 +60,12 @@ class Bins:
         return np.cumsum(self.counts) - (self.counts + 1) / 2
 
 
-def rank_bins(values: Array) -> Bins:
-    """Bins in ascending order that never split a tie."""
+def rank_bins(values: Array, *, merge: bool = True) -> Bins:
+    """Bins in ascending order that never split a tie. Categories' codes must not `merge`."""
     xp, n = namespace(values), values.shape[0]
     order = xp.argsort(values, stable=False)
     ordered = xp.take(values, order)
-    if n <= RANK_BINS:
+    if n <= RANK_BINS or not merge:
         rises = ordered[1:] != ordered[:-1]
         cuts = to_host(xp.nonzero(rises)[0]) + 1
         codes = xp.cumulative_sum(xp.astype(rises, xp.int64), include_initial=True)

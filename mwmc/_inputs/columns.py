@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array, as_floats, to_host
+from .._core.arrays import Array, as_floats, namespace, to_host
+from .._core.scaling import scale
 
 Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
 Origin: TypeAlias = "int | float | np.datetime64 | np.timedelta64"
@@ -46,6 +47,16 @@ class Column:
         return moment
 
 
+def by_content(columns: Sequence[Column]) -> Sequence[Column]:
+    """In an order free of their places and units, which decides among collinear ones."""
+
+    def spread(column: Column) -> float:
+        u = scale(column.values, "range").at(slice(None))
+        return 2.0 if column.kind == "nominal" else round(float(u @ u) / u.shape[0], 9)
+
+    return sorted(columns, key=spread) if len(columns) > 2 else columns
+
+
 def as_arrays(columns: Sequence[Column]) -> tuple[list[Array], list[bool]]:
     """Columns as the regressions take them: in float64, and whether each holds categories."""
     for column in columns:
@@ -54,6 +65,7 @@ def as_arrays(columns: Sequence[Column]) -> tuple[list[Array], list[bool]]:
                 f"{column.name} has {len(column.labels):,} categories, and a regression takes "
                 f"{MOST_REGRESSED_CATEGORIES:,}; merge rare ones, or use it alone as strata"
             )
+    columns = by_content(columns)
     return [as_floats(c.values) for c in columns], [c.kind == "nominal" for c in columns]
 
 
@@ -70,14 +82,22 @@ def numeric_column(name: str, values: Array) -> Column:
         return _temporal_column(name, values)
     if values.dtype.kind == "b":
         return Column(name, values.astype(np.int8), kind="ordered", labels=("False", "True"))
-    if values.dtype.kind in "iu" and values.size:
-        low, high = int(values.min()), int(values.max())
-        if max(high, -low) > LARGEST_EXACT_INTEGER:
-            return Column(name, _counted_from(low, values), origin=low)
+    if values.dtype.kind in "iu" and values.size and (origin := integer_origin(values)):
+        return Column(name, as_floats(values - origin), origin=origin)
     if not values.dtype.isnative or values.dtype in (np.float16, np.longdouble):
         values = values.astype(np.float64)
     # np.take copies the whole of a strided array each time that it is called.
     return Column(name, np.require(values, requirements=["C", "A"]))
+
+
+def integer_origin(integers: Array) -> int:
+    """Where to count from if float64 would round them: as near zero as their range allows.
+
+    Any other origin could cost small values their digits beside one huge value.
+    """
+    xp = namespace(integers)
+    low, high = int(xp.min(integers)), int(xp.max(integers))
+    return min(max(low, 0), high) if max(high, -low) > LARGEST_EXACT_INTEGER else 0
 
 
 def _counted_from(origin: int, integers: Array) -> Array:
@@ -86,8 +106,8 @@ def _counted_from(origin: int, integers: Array) -> Array:
 
 
 def _temporal_column(name: str, values: Array) -> Column:
-    if values.dtype.kind == "M" and np.datetime_data(values.dtype)[0] in ("Y", "M"):
-        values = values.astype("M8[D]")
+    if np.datetime_data(values.dtype)[0] in ("Y", "M"):  # units without a fixed length
+        values = values.astype(f"{values.dtype.kind}8[s]")
     missing = np.isnat(values)
     if missing.all():
         return Column(name, np.zeros(len(values)), missing)

@@ -79,9 +79,8 @@ def look_up(variables: Mapping[str, object], data: object) -> dict[str, object]:
     known = list(table) if isinstance(table, Mapping) else table.collect_schema().names()
     wanted: dict[str, list[Any]] = {}
     for role, variable in variables.items():
-        parts = variable if isinstance(variable, list | tuple) else [variable]
-        if isinstance(variable, int) or (parts and all(map(is_reference, parts))):
-            wanted[role] = list(parts)
+        if parts := _references(variable, known):
+            wanted[role] = parts
             require_columns(role, [part for part in parts if not _is_expression(part)], known)
     references = [part for parts in wanted.values() for part in parts]
     if any(map(_is_expression, references)):
@@ -94,6 +93,19 @@ def look_up(variables: Mapping[str, object], data: object) -> dict[str, object]:
         return table[name] if isinstance(table, Mapping) else table.get_column(name).to_native()
 
     return {**variables, **{role: {n: column(n) for n in names} for role, names in wanted.items()}}
+
+
+def _references(variable: Any, known: list[Any]) -> list[Any]:
+    """The names and expressions that `variable` lists; none if it is data."""
+    if isinstance(variable, int) or is_reference(variable):
+        return [variable]
+    if isinstance(variable, list | tuple) and all(map(is_reference, variable)):
+        return list(variable)
+    # A slice of pandas' columns, or a list of their numbers.
+    listing = isinstance(variable, list | tuple) or type(variable).__name__.endswith("Index")
+    if listing and len(variable) <= len(known) and all(np.isscalar(v) for v in variable):
+        return list(variable) if len(set(variable) & set(known)) == len(variable) else []
+    return []
 
 
 def require_columns(role: str, names: Sequence[Hashable], known: Sequence[Hashable]) -> None:
@@ -109,6 +121,13 @@ def require_columns(role: str, names: Sequence[Hashable], known: Sequence[Hashab
 def _evaluate(wanted: Mapping[str, list[Any]], table: Any, known: list[Any]) -> dict[str, object]:
     import polars as pl
 
+    if isinstance(table, nw.DataFrame) and not table.implementation.is_polars():
+        # Other columns stay behind: Polars needs pyarrow to take over pandas' text.
+        parts = [part for parts in wanted.values() for part in parts]
+        if not any(p.meta.has_multiple_outputs() for p in parts if _is_expression(p)):
+            used = {n for p in parts for n in (p.meta.root_names() if _is_expression(p) else [p])}
+            known = [name for name in known if name in used]
+            table = table.select(known)
     source = table if isinstance(table, Mapping) else table.to_native()
     query = source if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
     # By position, since Polars would read a name such as "^a.*$" as a pattern.

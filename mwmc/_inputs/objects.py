@@ -1,19 +1,22 @@
 """Columns of Python objects: text, categories, decimals, dates and the many kinds of null."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 
 from .._core.arrays import Indices
-from .columns import LARGEST_EXACT_INTEGER, Column, numeric_column
-from .spellings import NEARLY_ALL, NUMBER, has_decimal_mark, is_missing, looks_numeric
+from .columns import Column, numeric_column
+from .spellings import FORMATTED, NEARLY_ALL, NUMBER, has_decimal_mark, is_missing, looks_numeric
 
+# An offset this many times the range would take about six of float64's digits.
+LARGE_OFFSET = 1e6
 DECLARE = "if these are categories, pass them with a categorical type"
 
 
@@ -54,7 +57,10 @@ def object_column(name: str, items: Sequence[object]) -> Column:
     distinct, codes = factorise(name, items)
     values: Sequence[object] = distinct
     if any(isinstance(item, str | bytes) for item in distinct):
-        texts = [item.decode() if isinstance(item, bytes) else str(item) for item in distinct]
+        texts = [
+            v.decode(errors="backslashreplace") if isinstance(v, bytes) else str(v)
+            for v in distinct
+        ]
         counts = np.bincount(codes[codes >= 0])
         numbers = _read_numbers(name, [text.strip() for text in texts], counts)
         if numbers is None:
@@ -77,8 +83,8 @@ def _typed_column(name: str, values: Sequence[object]) -> Column | None:
 
     if all_are(bool, np.bool):
         return numeric_column(name, np.array(values, dtype=bool))
-    if all_are(date, np.datetime64):
-        return numeric_column(name, np.array([_naive(value) for value in values], dtype="M8[us]"))
+    if all_are(date, np.datetime64) or all(hasattr(found, "to_timestamp") for found in types):
+        return numeric_column(name, np.array([_instant(value) for value in values]))
     if all_are(timedelta, np.timedelta64):
         return numeric_column(name, np.array(values, dtype="m8[us]"))
     if all_are(time):
@@ -91,27 +97,32 @@ def _typed_column(name: str, values: Sequence[object]) -> Column | None:
     return None
 
 
-def _naive(moment: object) -> object:
-    if isinstance(moment, datetime) and moment.tzinfo is not None:
-        return moment.astimezone(UTC).replace(tzinfo=None)
-    return moment
+def _instant(moment: Any) -> np.datetime64:
+    """In UTC. pandas' periods count from their start, and its timestamps keep their nanoseconds."""
+    moment = moment.to_timestamp() if hasattr(moment, "to_timestamp") else moment
+    if hasattr(moment, "to_datetime64"):
+        moment = moment.to_datetime64()
+    elif isinstance(moment, datetime) and moment.tzinfo is not None:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return cast(np.datetime64, np.datetime64(moment))
 
 
 def _exact_column(name: str, numbers: Sequence[float]) -> Column:
-    """Integers and decimals lose their offset before they lose digits to float64."""
+    """Integers and decimals lose a large offset before they lose digits to float64."""
     floats = np.array(numbers, dtype=np.float64)
-    if not LARGEST_EXACT_INTEGER < np.abs(floats).max() < np.inf:
+    low, high = float(floats.min()), float(floats.max())
+    origin = min(max(low, 0), high)
+    if not math.isfinite(high - low) or abs(origin) <= LARGE_OFFSET * (high - low):
         return Column(name, floats)
-    exact = [int(v) if isinstance(v, Integral) else Fraction(v) for v in numbers]
-    origin = int(sorted(exact)[0] + sorted(exact)[-1]) // 2
-    return Column(name, np.array([float(v - origin) for v in exact]), origin=origin)
+    exact = (int(v) if isinstance(v, Integral) else Fraction(v) for v in numbers)
+    return Column(name, np.array([float(v - int(origin)) for v in exact]), origin=int(origin))
 
 
 def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal | None] | None:
     """The numbers that distinct texts stand for, or None if they are categories."""
     present = [i for i, text in enumerate(texts) if not is_missing(text)]
     filled = [texts[i] for i in present]
-    numeric = np.array([looks_numeric(text) for text in filled])
+    numeric = np.array([looks_numeric(text) or bool(FORMATTED.fullmatch(text)) for text in filled])
     if len(filled) > 1 and max(numeric.mean(), np.average(numeric, weights=counts[present])) >= (
         NEARLY_ALL
     ):
@@ -121,8 +132,8 @@ def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal 
             spelled = texts[i].replace(",", ".") if commas else texts[i]
             if not NUMBER.fullmatch(spelled):
                 raise ValueError(
-                    f"{name} is text that is nearly all numbers, but {texts[i]!r} cannot be read "
-                    f"as one for certain; correct it or, {DECLARE}"
+                    f"{name} is text that is nearly all numbers (or dates), but {texts[i]!r} "
+                    f"cannot be read as one for certain; convert or correct it or, {DECLARE}"
                 )
             numbers[i] = Decimal(spelled)
         return numbers

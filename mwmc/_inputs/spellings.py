@@ -17,6 +17,10 @@ MISSING_SPELLINGS = frozenset(
 )
 NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE)
 LOOKS_NUMERIC = re.compile(r"[+-]?\d[\d.,' ]*(e[+-]?\d+)?", re.IGNORECASE)
+# Amounts with a currency, a percent sign or a typeset minus, and dates with or without a time.
+FORMATTED = re.compile(
+    r"[-+\u2212]?[$€£¥]? ?\d[\d.,' ]*[%$€£¥]?|\d{1,4}[-/]\d\d?[-/]\d{1,4}([T ]\d\d?:\d\d.*)?"
+)
 MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 

@@ -8,7 +8,7 @@ import array_api_compat
 import numpy as np
 
 from .._core.arrays import Array, namespace
-from .columns import LARGEST_EXACT_INTEGER, Column, numeric_column
+from .columns import LARGEST_EXACT_INTEGER, Column, integer_origin, numeric_column
 from .objects import nominal_column, object_column
 
 # A matrix wider than this, and than it is tall, was most likely passed on its side.
@@ -123,10 +123,8 @@ def _from_device_array(name: str, array: Array) -> list[Column]:
         raise TypeError(f"{name} is complex; pass its real and imaginary parts as two columns")
     columns = []
     for label, values in _split(name, array):
-        origin = 0
-        if xp.isdtype(values.dtype, "integral") and values.shape[0]:
-            low, high = int(xp.min(values)), int(xp.max(values))
-            origin = low if max(high, -low) > LARGEST_EXACT_INTEGER and high - low < 2**63 else 0
+        whole = xp.isdtype(values.dtype, "integral") and values.shape[0]
+        origin = integer_origin(values) if whole else 0
         counted = values - origin if origin else values
         columns.append(Column(label, xp.astype(counted, xp.float64, copy=False), origin=origin))
     return columns

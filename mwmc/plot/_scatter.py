@@ -87,6 +87,12 @@ def _all_rows(
             labels = tuple(dict.fromkeys(chosen.labels + column.labels))
             codes = np.array([labels.index(label) for label in column.labels])
             column = replace(column, values=codes[column.values], labels=labels)
+        kept, read = (_placed(c, as_floats(c.values)) for c in (chosen, column))
+        if not np.allclose([read[np.abs(read - value).argmin()] for value in kept[:8]], kept[:8]):
+            raise ValueError(
+                f"{column.name} does not hold the values that were tested; pass x and y as they "
+                "were passed to the test, expressions included"
+            )
         columns.append(column)
     return columns
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare, rankdata
 
 from mwmc._core.execution import Execution
-from mwmc._core.features import moments, tabulated
+from mwmc._core.features import centred_within, moments, tabulated
 from mwmc._core.permutation.designs import (
     Cycles,
     Design,
@@ -69,10 +69,9 @@ def test_stratified_shifts_stay_in_their_strata(sizes, draws, seed):
     orders = literal.permutations(again, len(strata))
     assert (strata[orders] == strata).all()
     assert (np.sort(orders) == np.arange(len(strata))).all()
-    rows = again.order(0, len(strata))[0]
-    for part in again.parts:
-        for cycle in rows[part.start :][: part.count * part.length].reshape(part.count, -1):
-            g[:, cycle] -= g[:, cycle].mean(axis=1, keepdims=True)
+    problem = replace(problem, y=centred_within(problem.y, strata, Execution(chunk=50)))
+    for stratum in np.unique(strata):
+        g[:, strata == stratum] -= g[:, strata == stratum].mean(axis=1, keepdims=True)
     expected = np.array([(f[:, order] @ g.T).ravel() for order in orders]).T
     np.testing.assert_allclose(
         resample(problem, design, Execution()).statistics, expected, atol=1e-9

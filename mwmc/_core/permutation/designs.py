@@ -43,7 +43,7 @@ class Design:
     """`cosets(k)` draws the orders of x for the next k rounds; y always keeps `order`.
 
     `dropped` numbers the permutations, counted through the rounds, that are more than were asked
-    for. With `within_cycles`, features are centred in each cycle.
+    for.
     """
 
     parts: tuple[Cycles, ...]
@@ -51,7 +51,6 @@ class Design:
     cosets: Callable[[int], Orderings]
     rounds: int
     dropped: Indices
-    within_cycles: bool = False
 
     @property
     def per_round(self) -> int:
@@ -115,7 +114,7 @@ def stratified_design(
         keys = (strata << 32) + rng.integers(2**32, size=(count, n))
         return stored(np.argsort(keys, axis=1).take(places, axis=1), like)
 
-    return Design(parts, cosets(1), cosets, rounds, dropped, within_cycles=True)
+    return Design(parts, cosets(1), cosets, rounds, dropped)
 
 
 def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:

@@ -122,8 +122,6 @@ def _summed_spectra(
         y_rows = design.order(start, stop)
         of_x = transform(problem.x, y_rows if x_orders is design.order else x_orders(start, stop))
         of_y = xp.conj(transform(problem.y, y_rows))
-        if design.within_cycles:
-            of_y[..., 0] = 0
         execution.advance((stop - start) / problem.x.n)
         return [_products(of_x[a, ...], of_y[b, ...]) for a, b in problem.blocks]
 

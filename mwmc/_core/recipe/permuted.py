@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Floats, Indices, namespace
 from ..execution import Execution
-from ..features import Features
+from ..features import Features, centred_within
 from ..permutation.designs import Design, free_design, serial_design, stratified_design
 from ..permutation.engine import Problem, resample
 from ..permutation.orientation import swapped
@@ -77,6 +77,8 @@ def permutation_test(
     x, y = (y, x) if swap else (x, y)
     freedom = n - (1 if strata is None else int(strata.max()) + 1)
     problem, meetings = _problem(_views(x, y, strata, rng, execution.portion(0)), freedom)
+    if strata is not None:
+        problem = replace(problem, y=centred_within(problem.y, strata, execution))
     design = exchange.design(problem, n_resamples + 1, rng)
 
     reach = exchange.lags or 0

@@ -32,6 +32,10 @@ class Binned:
     nominal: bool
     index: int
 
+    @classmethod
+    def of(cls, values: Array, nominal: bool, index: int = 0) -> "Binned":
+        return cls(rank_bins(values, merge=not nominal), nominal, index)
+
     @property
     def width(self) -> int:
         return len(self.bins.counts) if self.nominal else 1
@@ -113,7 +117,7 @@ def ranked_within(column: Binned, strata: Indices) -> Binned:
     ranks = mid_ranks(to_device(strata * float(len(strata)), codes) + mid_ranks(column.bins.values))
     starts = to_device((np.cumsum(sizes) - sizes - 0.5)[strata], codes)
     quantiles = (ranks - starts) / to_device(sizes[strata] * 1.0, codes)
-    return Binned(rank_bins(quantiles), nominal=False, index=column.index)
+    return Binned.of(quantiles, nominal=False, index=column.index)
 
 
 def with_stratum_trends(side: Side, strata: Indices) -> Side:
