@@ -76,9 +76,6 @@ INTRICATE: dict[str, Scenario] = {
     "network_spread": spread(network(8)),
     "noise_inside": shared(lambda z, e, rng: abs(oblique(z, rng, 1) + 0.5 * e) * column(z, 1)),
     "sachs_tree": signal(tree, rows_of("sachs")),
-}
-
-HELD_OUT: dict[str, Scenario] = {
     "rules": signal(rules),
     "deep_network": signal(network(16, 8)),
     "territories": signal(lambda z, rng: distances(z, rng).argmin(axis=0)),
@@ -88,6 +85,20 @@ HELD_OUT: dict[str, Scenario] = {
     "tree_spread": spread(tree),
     "mixture": shared(mixture),
     "auto_mpg_network": signal(network(8), rows_of("auto_mpg")),
+}
+
+HELD_OUT: dict[str, Scenario] = {
+    "deep_tree": signal(lambda z, rng: tree(z, rng, 5)),
+    "wedge": signal(lambda z, rng: np.all(oblique(z, rng, 2) > -0.3, axis=0)),
+    "best_line": signal(lambda z, rng: oblique(z, rng, 5).max(axis=0)),
+    "votes": signal(lambda z, rng: np.sum(z > 0, axis=1) > z.shape[1] / 2),
+    "bumps": signal(lambda z, rng: np.exp(-2 * distances(z, rng) ** 2 / z.shape[1]).sum(axis=0)),
+    "gaps": signal(lambda z, rng: abs(z - np.roll(z, 1, axis=1)).sum(axis=1)),
+    "rules_spread": spread(rules),
+    "network_counts": shared(
+        lambda z, e, rng: rng.poisson(np.exp(1 + np.tanh(unit(network(8)(z, rng)))), e.shape)
+    ),
+    "sachs_waves": signal(lambda z, rng: waves(np.tanh(z), rng), rows_of("sachs")),
 }
 
 ALL_NULLS = {**NULLS, "intricate": INTRICATE, "held_out": HELD_OUT}

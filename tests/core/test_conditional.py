@@ -73,6 +73,8 @@ def test_pvalues_are_near_uniform_under_linear_confounding():
         ("median", 1000, 5),
         ("nearest_centre", 250, 5),
         ("tree", 250, 10),
+        ("territories", 1000, 5),
+        ("tree_spread", 1000, 5),
     ],
 )
 def test_hard_nulls_are_seldom_rejected(name, n, d):

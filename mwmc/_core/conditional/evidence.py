@@ -73,10 +73,9 @@ def compare(fit_x: Fit, fit_y: Fit, confounders: Confounders) -> Evidence:
     tests, coefficient, allowance = [], 0.0, 0.0
     for pair in ((x, y) for x in fit_x.parts for y in fit_y.parts):
         x, y = sorted(pair, key=_fingerprint)  # so that even the rounding is symmetric
-        bias = _bias(x, y, confounders.n)
-        tests += [
-            (p, x.weight * y.weight * share) for p, share in block_tests(x, y, bias, confounders)
-        ]
+        bias, spread_bias = _biases(x, y, confounders.n)
+        blocks = block_tests(x, y, bias, spread_bias, confounders)
+        tests += [(p, x.weight * y.weight * share) for p, share in blocks]
         coefficient = max(coefficient, _largest_correlation(x, y, confounders.n))
         allowance = max(allowance, bias)
     pvalue = max(_simes(sorted(tests)), sys.float_info.min)
@@ -84,7 +83,7 @@ def compare(fit_x: Fit, fit_y: Fit, confounders: Confounders) -> Evidence:
 
 
 def block_tests(
-    x: Part, y: Part, bias: float, confounders: Confounders
+    x: Part, y: Part, bias: float, spread_bias: float, confounders: Confounders
 ) -> Iterator[tuple[float, float]]:
     """The p-value and the share of each distinct block."""
     shares: dict[Block, float] = defaultdict(float)
@@ -103,7 +102,8 @@ def block_tests(
             continue
         floor = max(1.0, _VARIANCE_FLOOR * expected / cumulants[0])
         # A bias lies along one direction, so it matters less among many.
-        allowed = 1 + bias**2 / len(sums.total) ** 0.5
+        trend_only = _TREND in (block.x, block.y)
+        allowed = 1 + (bias if trend_only else max(bias, spread_bias)) ** 2 / len(sums.total) ** 0.5
         value = float(sums.total @ sums.total) / (inflation * floor * allowed)
         yield upper_tail(value, cumulants), share
 
@@ -142,13 +142,15 @@ def _inflation(x: Part, y: Part) -> float:
     return trace / sum(float(a @ b) for a, b in slacks)
 
 
-def _bias(x: Part, y: Part, n: int) -> float:
-    """The bias of a covariance, in standard errors, if both fits missed the same function."""
+def _biases(x: Part, y: Part, n: int) -> tuple[float, float]:
+    """The bias in standard errors if both fits missed the same mean, and the same spread."""
     pairs = list(zip(x.regions, y.regions, strict=True))
-    evident = sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs)
-    # Much of each region's share is a precaution, so their sum overstates the bias (measured).
-    suspected = sum(a.intricacy.shared(b.intricacy) for a, b in pairs) / len(pairs) ** 0.25
-    return float(max(evident, suspected) / n**0.5)
+    evident = sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs) / n**0.5
+    # Much of each region's suspicion is a precaution, so their sum overstates the bias (measured).
+    scale = n**0.5 * len(pairs) ** 0.25
+    mean = sum(a.intricacy.shared(b.intricacy) for a, b in pairs) / scale
+    spread = sum(a.spread_intricacy.shared(b.spread_intricacy) for a, b in pairs) / scale
+    return float(max(evident, mean)), float(spread)
 
 
 def _largest_correlation(x: Part, y: Part, n: int) -> float:

@@ -10,13 +10,13 @@ from ..arrays import Array, Floats, namespace, to_device
 from ..regression.basis import ROUNDING, index_basis, located, smooth_basis
 from ..regression.cells import slices
 from ..regression.design import Design
-from ..regression.mean import Mean, adaptive_mean, draft, robust_mean
+from ..regression.mean import Mean, adaptive_mean, robust_mean
 from ..regression.model import Model
 from ..regression.rivals import CLEAR_GAIN
 from ..regression.selection import select
 from ..regression.span import Span, centred, mean_squares, orthonormal, standardised
 from ..wavelets import splines
-from .intricacy import Intricacy
+from .intricacy import NONE, Intricacy
 from .misfit import Misfit, hidden_share
 
 # A numeric column has wavelets of its residuals up to level 1, then of its own ranks up to level 2.
@@ -45,22 +45,23 @@ class Features:
         For each observation, 1 less its leverage in the projection.
     misfit
         The evidence that the rows still follow z.
-    intricacy
-        The weaker signs that they may.
+    intricacy, spread_intricacy
+        The weaker signs that their mean, or their spread, may.
     """
 
     rows: Array
     variances: Array
     slack: Array
     misfit: Misfit
-    intricacy: Intricacy
+    intricacy: Intricacy = NONE
+    spread_intricacy: Intricacy = NONE
 
     @classmethod
     def absent(cls, count: int, like: Array) -> "Features":
         xp = namespace(like)
         zeros = xp.stack([xp.zeros_like(like)] * count)
         variances = xp.astype(zeros, xp.float32)
-        return cls(zeros, variances, xp.ones_like(like), Misfit.none(), Intricacy())
+        return cls(zeros, variances, xp.ones_like(like), Misfit.none())
 
     @classmethod
     def joined(cls, each: Sequence["Features"]) -> "Features":
@@ -71,6 +72,7 @@ class Features:
             xp.mean(xp.stack([one.slack for one in each]), axis=0),
             Misfit.worst([one.misfit for one in each]),
             Intricacy.worst([one.intricacy for one in each]),
+            Intricacy.worst([one.spread_intricacy for one in each]),
         )
 
     def first(self) -> "Features":
@@ -124,9 +126,11 @@ def _freed(groups: list[Array], mean: Mean, design: Design) -> Features:
     uneven = float(mean_squares(centred(leverage))) * n**0.5 > _NEGLIGIBLE_BIAS
     bases = [curves, index_basis(leverage, 2)] if uneven else [curves]
     span = _projection(rows, mean.model, bases, design)
+    spread_intricacy = NONE
     if rows.shape[0] > 1 and _follows(rows[1, :], span):
-        spread = draft(rows[1, :], design)
-        bases.insert(0, index_basis(spread.mean(spread.model).fitted, _SPREAD_TERMS))
+        spread = adaptive_mean(rows[1, :], design)
+        spread_intricacy = Intricacy.of(spread, design)
+        bases.insert(0, index_basis(spread.fitted, _SPREAD_TERMS))
         span = _projection(rows, mean.model, bases, design)
     rows = xp.concat([orthonormal(span.residuals(group)) for group in groups])
 
@@ -137,7 +141,8 @@ def _freed(groups: list[Array], mean: Mean, design: Design) -> Features:
     ).T
     misfit = Misfit(hidden_share(mean, design), correlations, scores)
     variances = xp.astype(variances, xp.float32)
-    return Features(rows, variances, 1 - span.leverage, misfit, Intricacy.of(mean, design))
+    intricacy = Intricacy.of(mean, design)
+    return Features(rows, variances, 1 - span.leverage, misfit, intricacy, spread_intricacy)
 
 
 def _follows(row: Array, span: Span) -> bool:

@@ -27,6 +27,8 @@ _LEFTOVER, _SLICES, _GRID, _CHANCE = 0.9, 1.3, 1.5, 0.5
 _CURVED = 6.0
 # Residuals are drawn in to this many interquartile ranges, so that outliers hide no sign.
 _BOUND = 2.5
+# Uneven noise looks like strain too, so its weight is bounded.
+_MOST_STRAIN = 4.0
 # Terms that the model all but holds already say nothing of what it missed.
 _LEAST_NOVELTY = 0.05
 
@@ -60,7 +62,8 @@ class Intricacy:
         signs += _LEFTOVER * leftover(residuals, model, design)
         imposed = len(model.terms) - model.picked - len(design.always)
         beyond_main = np.setdiff1d(model.terms, design.always) >= design.plan.n_main
-        terms = _PER_JOINT * (np.count_nonzero(beyond_main) - imposed) + _PER_IMPOSED * imposed
+        terms = _PER_JOINT * (np.count_nonzero(beyond_main) - imposed)
+        terms += _PER_IMPOSED * imposed * _strain(residuals, model) if imposed else 0
         return cls(curvature, float(terms + signs * n**0.5))
 
     @classmethod
@@ -70,6 +73,21 @@ class Intricacy:
     def shared(self, other: "Intricacy") -> float:
         """The sum of products of the residuals, if both fits missed the same function."""
         return float((self.curvature * other.curvature) ** 0.5 * (self.missed + other.missed) / 2)
+
+
+NONE = Intricacy()
+
+
+def _strain(residuals: Array, model: Model) -> float:
+    """In standard errors, how much larger the residuals are where a pursuit turns sharply.
+
+    A misplaced jump leaves a few large errors, which neighbours and smooth terms hardly show.
+    """
+    xp, leverage = namespace(residuals), model.span.leverage
+    sharpness = standardised(xp.tanh(located(leverage, ROUNDING)[0]))
+    squares = standardised(residuals * residuals / xp.maximum(1 - leverage, 0.1))
+    score = float(sharpness @ squares) / int(residuals.shape[0]) ** 0.5
+    return float(min(max(score, 1), _MOST_STRAIN))
 
 
 def leftover(residuals: Array, model: Model, design: Design) -> float:
