@@ -87,6 +87,7 @@ def test_one_coincidence_of_sparse_columns_is_little_evidence_given_confounders(
     assert mwmc.screen(others, target=x, given=rng.normal(size=1000))["pvalue"].min() > 1e-3
 
 
+@pytest.mark.filterwarnings("ignore:Values in x were outside bounds")  # SLSQP before SciPy 1.16
 def test_information_is_the_least_that_reaches_the_correlation():
     rng = np.random.default_rng(0)
     (a, b), (p, q) = np.sort(rng.normal(size=(2, 4))), rng.dirichlet([3] * 4, 2)
