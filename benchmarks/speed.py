@@ -130,7 +130,7 @@ def huge():
         peak = peak_megabytes(call)
         elapsed = time.perf_counter() - start
         delay = delay_of_ctrl_c(call, elapsed / 5)
-        row(label, f"{16e-6 * n:,.0f}", duration(elapsed), f"{peak:,.0f}", duration(delay))
+        row(label, f"{round(16e-6 * n, 2):,g}", duration(elapsed), f"{peak:,.0f}", duration(delay))
 
 
 def gpu():

@@ -16,22 +16,29 @@ def mid_ranks(values: Array) -> Array:
     """Ranks from 0 to n - 1, in which tied values share their mean rank."""
     xp = namespace(values)
     order = xp.argsort(values, stable=False)
-    doubled = _doubled_ranks(xp.take(values, order))
+    doubled = _doubled_ranks(_rises(xp.take(values, order)))
     order <<= 32
     order += doubled
-    del doubled
-    ranks = as_floats(_unsorted(order))
+    del doubled  # each of these is as large as the column
+    order = _unsorted(order)
+    ranks = as_floats(order)
     ranks /= 2
     return ranks
 
 
-def _doubled_ranks(ordered: Array) -> Array:
+def _rises(ordered: Array) -> Array:
+    """Whether each of the sorted values but the first exceeds the one before."""
+    return ordered[1:] > ordered[:-1]
+
+
+def _doubled_ranks(rises: Array) -> Array:
     """For each of the sorted values, the sum of the first and the last place that it takes."""
-    xp = namespace(ordered)
-    rises = ordered[1:] != ordered[:-1]
+    xp, n = namespace(rises), rises.shape[0] + 1
     if bool(xp.all(rises)):
-        return 2 * arange(0, ordered.shape[0], ordered)
-    ends = [to_device([end], ordered) for end in (0, ordered.shape[0])]
+        places = arange(0, n, rises)
+        places *= 2
+        return places
+    ends = [to_device([end], rises) for end in (0, n)]
     edges = xp.concat([ends[0], xp.nonzero(rises)[0] + 1, ends[1]])
     run = xp.cumulative_sum(xp.astype(rises, xp.int32), dtype=xp.int32, include_initial=True)
     return xp.take(edges[:-1] + edges[1:] - 1, run)
@@ -66,7 +73,7 @@ def rank_bins(values: Array, *, merge: bool = True) -> Bins:
     order = xp.argsort(values, stable=False)
     ordered = xp.take(values, order)
     if n <= RANK_BINS or not merge:
-        rises = ordered[1:] != ordered[:-1]
+        rises = _rises(ordered)
         cuts = to_host(xp.nonzero(rises)[0]) + 1
         codes = xp.cumulative_sum(xp.astype(rises, xp.int64), include_initial=True)
     else:
