@@ -21,8 +21,10 @@ from ..regression.span import standardised, whitener
 # least loss of power that brings their rates of rejection down.
 # The sum of squares missed for each picked product or jump, and for each term of a pursuit.
 _PER_JOINT, _PER_IMPOSED = 8.0, 0.8
-# The bias, in standard errors, for each standard error of a sign; and what chance gives in all.
-_LEFTOVER, _SLICES, _GRID, _CHANCE = 0.9, 1.3, 1.5, 0.5
+# The bias, in standard errors, for each standard error of a sign.
+_LEFTOVER, _SLICES, _GRID = 0.9, 1.3, 1.5
+# What is put down to chance: this, plus 1 over the number of columns, since few hide little.
+_CHANCE = 0.3
 # The gain over a linear fit at which the signs count in full: about that of one picked term.
 _CURVED = 6.0
 # Residuals are drawn in to this many interquartile ranges, so that outliers hide no sign.
@@ -58,7 +60,8 @@ class Intricacy:
         residuals = standardised(clipped(located(mean.residuals, ROUNDING)[0], _BOUND))
         grid, *slices = (cells.resemblance(residuals)[1] for cells in design.cells)
         # The largest of several scores is about 1 by chance.
-        signs = _GRID * grid + _SLICES * (max([1.0, *slices]) - 1) - _CHANCE
+        signs = _GRID * grid + _SLICES * (max([1.0, *slices]) - 1)
+        signs -= _CHANCE + 1 / max(len(slices), 1)
         signs += _LEFTOVER * leftover(residuals, model, design)
         imposed = len(model.terms) - model.picked - len(design.always)
         beyond_main = np.setdiff1d(model.terms, design.always) >= design.plan.n_main
