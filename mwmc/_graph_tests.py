@@ -22,6 +22,9 @@ Found = TypeVar("Found")
 HELD_BYTES = 10**9
 # A fit has up to 16 features, each with its values and variances.
 FIT_BYTES_A_ROW = 200
+# An allowance for bias past the usual critical value leaves the regression test so little power
+# that its failure to reject separates nothing.
+POWERLESS_ALLOWANCE = 2.0
 
 
 class HasPvalue(Protocol):
@@ -57,8 +60,10 @@ def default_test(
             execution,
         )
         for pair, evidence in compared:
-            ties = rescuing_ties(evidence.allowance, z)
-            yield pair, evidence.pvalue if ties is None else permuted(*pair, ties)
+            if (ties := rescuing_ties(evidence.allowance, z)) is not None:
+                yield pair, permuted(*pair, ties)
+            elif evidence.allowance <= POWERLESS_ALLOWANCE:
+                yield pair, evidence.pvalue
 
     return test
 
@@ -108,7 +113,8 @@ def users_test(
                     f"test returned {pvalue!r} for {names[x]!r} and {names[y]!r} given {z}; it "
                     "must return a p-value from 0 to 1, or a result that has one as pvalue"
                 )
-            yield (x, y), float(pvalue)
+            if getattr(result, "allowance", 0) <= POWERLESS_ALLOWANCE:
+                yield (x, y), float(pvalue)
 
     return test
 

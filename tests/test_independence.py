@@ -281,6 +281,15 @@ def test_repeated_values_of_a_confounder_that_cannot_be_fitted_give_the_exact_te
     assert {"x", "y"} in [set(edge[:2]) for edge in mwmc.discover(data, rng=0).edges.rows()]
 
 
+def test_a_test_without_power_removes_no_edge():
+    z, e, f = np.random.default_rng(0).uniform(size=(3, 1000))
+    data = {"x": np.sin(300 * z) + e, "y": np.sin(300 * z) + e + f, "z": z}
+    assert run("x", "y", given="z", data=data).allowance > 2
+    graph = mwmc.discover(data, required=[("z", "x"), ("z", "y")], rng=0)
+    assert graph.separating_sets.is_empty()
+    assert graph.edges["pvalue"].min() == 0.001  # x and y's, from the test without z
+
+
 def test_a_bump_is_positive_where_points_crowd():
     x = np.random.default_rng(0).uniform(size=4000)
     for end in (0, 1):
