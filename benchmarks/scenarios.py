@@ -95,7 +95,7 @@ def skewed(rng, n):
     return rng.exponential(size=n)
 
 
-# The default test was not fitted to these, so they show how it carries over.
+# The default test's weights were not optimised on these, so they show how it carries over.
 SHAPES = {
     "bump": regression(lambda x: np.exp(-50 * (x - 0.3) ** 2), 1.2, 300),
     "doppler": regression(lambda x: np.sin(6 / (x + 1.3)), 2.6, 300),
