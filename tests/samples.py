@@ -2,7 +2,10 @@
 
 import array_api_strict
 import numpy as np
+import pytest
 from hypothesis import strategies as st
+
+from tests import literal
 
 MARGINS = {
     "normal": lambda rng, n: rng.normal(size=n),
@@ -26,6 +29,24 @@ def pairs(draw, smallest=4, largest=60):
 def dependent(n, strength=0.3, seed=0):
     x, noise = np.random.default_rng(seed).normal(size=(2, n))
     return x, strength * x**2 + noise
+
+
+def around_the_orbit(module, test, x):
+    """`test` of each shift of 20 rows along the one whole cycle that 19 resamples make."""
+    plan, generators, results = module.free_design, [], []
+
+    def recorded(*arguments):
+        design = plan(*arguments)
+        assert (design.rounds, design.per_round) == (1, 20)
+        generators.append(literal.permutations(design, 20)[1])
+        return design
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(module, "free_design", recorded)
+        for _ in range(20):
+            results.append(test(x))
+            x = x[generators[0]]
+    return results
 
 
 def on_strict_device(values):

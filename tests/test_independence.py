@@ -17,7 +17,7 @@ from mwmc import independence_test as run
 from mwmc._core.recipe import permuted
 from mwmc._core.recipe.terms import Term
 from tests import literal
-from tests.samples import assert_level, dependent, pairs, seeds
+from tests.samples import around_the_orbit, assert_level, dependent, pairs, seeds
 
 
 def rate(draw, replicates=20, **options):
@@ -95,19 +95,7 @@ def test_binning_a_long_sample_hardly_moves_the_effect_size():
 @given(pairs(20, 20), seeds)
 def test_pvalues_over_the_groups_orbit_hold_every_level(pair, seed):
     x, y = pair
-    plan, generators, results = permuted.free_design, [], []
-
-    def recorded(*arguments):
-        design = plan(*arguments)
-        assert (design.rounds, design.per_round) == (1, 20)
-        generators.append(literal.permutations(design, 20)[1])
-        return design
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(permuted, "free_design", recorded)
-        for _ in range(20):
-            results.append(run(x, y, n_resamples=19, rng=seed))
-            x = x[generators[0]]
+    results = around_the_orbit(permuted, lambda x: run(x, y, n_resamples=19, rng=seed), x)
     pvalues = np.array([result.pvalue for result in results])
     for alpha in pvalues:
         assert np.mean(pvalues <= alpha) <= alpha

@@ -4,13 +4,13 @@ import os
 import signal
 import sys
 import threading
-import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import mwmc
+from benchmarks.timing import peak_megabytes
 from mwmc._core.execution import Execution
 from mwmc._inputs import running
 from tests.samples import dependent, on_strict_device
@@ -102,19 +102,11 @@ def test_threads_and_chunks_change_nothing(monkeypatch, path, n):
     assert_same(call(), expected)
 
 
-def peak_bytes(call):
-    tracemalloc.start()
-    call()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
-
-
 def test_memory_grows_with_neither_resamples_nor_rows_beyond_the_statistics():
     small, large = dependent(1000), dependent(3_000_000)
     mwmc.wit(*small)
-    assert peak_bytes(lambda: mwmc.wit(*small, n_resamples=10**6, workers=1)) < 8e6 + 25e6
-    assert peak_bytes(lambda: mwmc.wit(*large, workers=1)) < 25e6
+    assert peak_megabytes(lambda: mwmc.wit(*small, n_resamples=10**6, workers=1)) < 8 + 25
+    assert peak_megabytes(lambda: mwmc.wit(*large, workers=1)) < 25
 
 
 @pytest.mark.parametrize("test", [mwmc.wit, mwmc.independence_test])

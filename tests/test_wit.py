@@ -12,7 +12,7 @@ import mwmc
 from benchmarks.scenarios import TABLE_1
 from mwmc._core import wavelet_correlation
 from tests import literal
-from tests.samples import MARGINS, assert_level, dependent, pairs, seeds
+from tests.samples import MARGINS, around_the_orbit, assert_level, dependent, pairs, seeds
 
 options = st.fixed_dictionaries(
     {
@@ -87,22 +87,10 @@ def test_the_strongest_pair_attains_the_maximum_within_its_supports(pair, chosen
 @settings(max_examples=10)
 @given(pairs(20, 20), options, seeds)
 def test_pvalues_over_the_groups_orbit_hold_every_level(pair, chosen, seed):
-    """19 resamples of 20 rows are one whole cyclic group, whose generator `wit` reveals."""
     x, y = pair
-    plan, generators = wavelet_correlation.free_design, []
-
-    def recorded(*arguments):
-        design = plan(*arguments)
-        assert (design.rounds, design.per_round) == (1, 20)
-        generators.append(literal.permutations(design, 20)[1])
-        return design
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(wavelet_correlation, "free_design", recorded)
-        pvalues = []
-        for _ in range(20):
-            pvalues.append(mwmc.wit(x, y, **chosen, n_resamples=19, rng=seed).pvalue)
-            x = x[generators[0]]
+    pvalues = around_the_orbit(
+        wavelet_correlation, lambda x: mwmc.wit(x, y, **chosen, n_resamples=19, rng=seed).pvalue, x
+    )
     for alpha in pvalues:
         assert np.mean(np.array(pvalues) <= alpha) <= alpha
 

@@ -19,9 +19,15 @@ def cells(columns: Sequence[Array]) -> Indices:
     for column in columns:
         values, inverse = np.unique(to_host(column), return_inverse=True)
         distinct, codes = np.unique(codes * len(values) + inverse, return_inverse=True)
-    first = np.full(len(distinct), len(codes))
+    return by_appearance(codes, len(distinct))[1][codes]
+
+
+def by_appearance(codes: Indices, count: int) -> tuple[Indices, Indices]:
+    """Of `count` codes, those that occur, in order of appearance; and each code's place."""
+    first = np.full(count, len(codes))
     np.minimum.at(first, codes, np.arange(len(codes)))
-    return np.argsort(np.argsort(first))[codes]
+    order = np.argsort(first)
+    return order[first[order] < len(codes)], np.argsort(order)
 
 
 def filled_cells(columns: Sequence[Array], categorical: Sequence[bool]) -> Indices | None:

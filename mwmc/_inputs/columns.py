@@ -51,8 +51,10 @@ def by_content(columns: Sequence[Column]) -> Sequence[Column]:
     """In an order free of their places and units, which decides among collinear ones."""
 
     def spread(column: Column) -> float:
+        if column.kind == "nominal":
+            return 2.0  # after every numeric column
         u = scale(column.values, "range").at(slice(None))
-        return 2.0 if column.kind == "nominal" else round(float(u @ u) / u.shape[0], 9)
+        return round(float(u @ u / u.shape[0]), 9)
 
     return sorted(columns, key=spread) if len(columns) > 2 else columns
 

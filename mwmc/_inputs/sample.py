@@ -7,9 +7,8 @@ from functools import reduce
 from operator import or_
 from typing import Literal, TypeAlias
 
-import numpy as np
-
 from .._core.arrays import Array, namespace, to_device, to_host
+from .._core.strata import by_appearance
 from .backends import Backend, mover
 from .columns import Column
 from .options import one_of
@@ -128,11 +127,9 @@ def _first(mask: Array) -> int:
 def _recoded(column: Column) -> Column:
     """Number the categories that remain as if the dropped rows had never been there."""
     codes = to_host(column.values)
-    first = np.full(len(column.labels), len(codes))
-    np.minimum.at(first, codes, np.arange(len(codes)))
-    order = np.argsort(first)
-    labels = tuple(column.labels[code] for code in order if first[code] < len(codes))
-    return replace(column, values=to_device(np.argsort(order)[codes], column.values), labels=labels)
+    present, places = by_appearance(codes, len(column.labels))
+    labels = tuple(column.labels[code] for code in present)
+    return replace(column, values=to_device(places[codes], column.values), labels=labels)
 
 
 def single_column(sample: Sample, role: str, function: str) -> Column:

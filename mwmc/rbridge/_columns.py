@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from .._core.arrays import Array, Floats, as_floats
+from .._core.strata import by_appearance
 from .._inputs.columns import Column
 from ._wire import NA_INTEGER, Attributed, Logical, texts
 
@@ -101,11 +102,9 @@ class RVector:
 
 def _by_appearance(column: Column, missing: Array) -> Column:
     """Unordered categories, numbered as every other reader does, without the unused ones."""
-    first = np.full(len(column.labels), len(missing))
-    np.minimum.at(first, column.values[~missing], np.flatnonzero(~missing))
-    order = np.argsort(first)
-    labels = tuple(column.labels[code] for code in order if first[code] < len(missing))
-    codes = np.append(np.argsort(order), 0)[column.values]
+    present, places = by_appearance(column.values[~missing], len(column.labels))
+    labels = tuple(column.labels[code] for code in present)
+    codes = np.append(places, 0)[column.values]
     return replace(column, values=codes, kind="nominal", labels=labels)
 
 
