@@ -14,7 +14,7 @@ import numpy as np
 from scipy.stats import chatterjeexi, spearmanr
 
 import mwmc
-from mwmc._core.wavelets import splines, wavelet_system
+from mwmc._core.bases.wavelets import splines, wavelet_system
 
 from .timing import duration, header, peak_megabytes, row, seconds
 

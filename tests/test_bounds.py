@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import mwmc
 from mwmc import bounds
-from mwmc._core.wavelets import splines, wavelet_system
+from mwmc._core.bases.wavelets import splines, wavelet_system
 from tests.samples import pairs, seeds
 
 kappas = st.floats(0.001, 0.099)

@@ -13,7 +13,7 @@ from scipy.stats import rankdata
 
 from benchmarks import rv_level
 from mwmc import conditional_rv, conditional_rv_test, u_covariance
-from mwmc._core.wavelets import splines, wavelet_system
+from mwmc._core.bases.wavelets import splines, wavelet_system
 
 
 def sample(n=60, d=3, seed=0):

@@ -15,7 +15,7 @@ from polars.testing import assert_frame_equal
 
 import mwmc
 from benchmarks.discover_networks import random_dag, score, simulate, undirected
-from mwmc import _graph_tests
+from mwmc._api.graphs import tests as graph_tests
 from mwmc._core import conditional
 from tests.graphs import arrows_of, skeleton_of, table
 
@@ -133,7 +133,7 @@ def test_each_variable_is_fitted_once_on_each_set(data, monkeypatch):
 
 
 def test_a_small_memory_budget_changes_nothing(data, graph, monkeypatch):
-    monkeypatch.setattr(_graph_tests, "HELD_BYTES", 1)
+    monkeypatch.setattr(graph_tests, "HELD_BYTES", 1)
     assert_same(mwmc.discover(data, alpha=0.01, rng=1), graph)
 
 

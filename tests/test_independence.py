@@ -14,8 +14,8 @@ from scipy.stats import chi2_contingency, kruskal, rankdata
 import mwmc
 from benchmarks.scenarios import SHAPES, VECTORS
 from mwmc import independence_test as run
-from mwmc._core.recipe import permuted
-from mwmc._core.recipe.terms import Term
+from mwmc._core.omnibus import permuted
+from mwmc._core.omnibus.terms import Term
 from tests import literal
 from tests.samples import around_the_orbit, assert_level, dependent, pairs, seeds
 

@@ -331,7 +331,7 @@ def test_two_tables_need_the_sheet():
         ('a,b\n1,x\n2,"y\n3,x\n', {}, "line 3 has a quotation mark without its pair"),
         (b"PAR1 cut short", {}, "damaged"),
         (b"PK\x03\x04 cut short", {}, "not a readable workbook"),
-        (gzip.compress(b"a,b\n1,2\n")[:-9], {}, "damaged"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], {}, "damaged"),
         (bytes(range(256)) * 9, {}, "not CSV, Parquet, Arrow or Excel"),
         (TEXT, {"encoding": "ascii"}, "not ascii text"),
         (TEXT, {"encoding": "klingon"}, "encoding must be"),

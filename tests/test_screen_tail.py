@@ -9,7 +9,8 @@ from scipy import optimize, stats
 
 import mwmc
 from benchmarks.screen_level import KINDS, shares_of_levels
-from mwmc._core.screening import crosstabs, tail
+from mwmc._core.nulls import large_deviations
+from mwmc._core.screening import crosstabs
 
 
 def exact_levels(sizes, ones, nominal=False):
@@ -106,14 +107,14 @@ def test_information_is_the_least_that_reaches_the_correlation():
         constraints={"type": "eq", "fun": gaps},
         tol=1e-12,
     )
-    fast = tail.information(*(v[:, None] for v in (a, p, b, q)), np.array([0.5]))
+    fast = large_deviations.information(*(v[:, None] for v in (a, p, b, q)), np.array([0.5]))
     assert fast[0] == pytest.approx(slow.fun, rel=1e-5)
 
 
 def test_four_points_keep_the_extremes_and_five_moments():
     rng = np.random.default_rng(0)
     values, shares = rng.lognormal(size=(32, 1)), rng.dirichlet(np.ones(32))[:, None]
-    points, weights, _ = tail.four_points(values, shares)
+    points, weights, _ = large_deviations.four_points(values, shares)
     scores = values - np.sum(values * shares)
     scores /= np.sqrt(np.sum(scores**2 * shares))
     np.testing.assert_allclose(points[[0, -1], 0], [scores.min(), scores.max()])
@@ -134,5 +135,7 @@ def test_the_mean_of_a_cell_of_g_is_the_hypergeometric_one(row, column, n):
 def test_the_chi_squared_tail_goes_on_where_it_underflows():
     values = np.linspace(1300, 1600, 31)
     np.testing.assert_allclose(
-        tail.log_chi2_tail(values, np.array(1.0)), tail.log_normal_tails(values), atol=1e-2
+        large_deviations.log_chi2_tail(values, np.array(1.0)),
+        large_deviations.log_normal_tails(values),
+        atol=1e-2,
     )

@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _test(arguments: Namespace) -> reports.Report:
-    from .._independence import DEFAULT_RESAMPLES, independence_test
+    from .._api.independence.call import DEFAULT_RESAMPLES, independence_test
 
     wanted = [[arguments.x], [arguments.y], arguments.given, arguments.strata]
     reading = load(arguments, [name for names in wanted for name in names])
@@ -48,7 +48,7 @@ def _test(arguments: Namespace) -> reports.Report:
 
 
 def _screen(arguments: Namespace) -> reports.Report:
-    from .._screen import screen
+    from .._api.screen.call import screen
 
     wanted = [arguments.target, arguments.given]
     chosen = [*arguments.columns, *arguments.target, *arguments.given]
@@ -76,7 +76,7 @@ def _screen(arguments: Namespace) -> reports.Report:
 
 
 def _discover(arguments: Namespace) -> reports.Report:
-    from .._discover import discover
+    from .._api.graphs.call import discover
 
     reading = load(arguments, arguments.columns or None)
     require_values(reading, reading.frame.columns)

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from .._results import listed
+from .._api.results import listed
 from .wording import printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure, SubFigure
 
-    from .._graph import CausalGraph
-    from .._independence_result import IndependenceResult
+    from .._api.graphs.result import CausalGraph
+    from .._api.independence.result import IndependenceResult
 
 SHOWN_PAIRS = 20
 # A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.

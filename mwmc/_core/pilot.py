@@ -10,9 +10,9 @@ from collections.abc import Callable
 import numpy as np
 
 from .arrays import Floats, Indices
-from .recipe.columns import nominal_table, numeric_table
-from .recipe.sides import Binned
-from .recipe.spread import overall
+from .omnibus.columns import nominal_table, numeric_table
+from .omnibus.sides import Binned
+from .omnibus.spread import overall
 
 # A coefficient is kept if its squared z-score passes this, plus 4 log(a b) for finer functions.
 # For the trend, that is significance at 0.1.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Array, Floats, gather, namespace
+from .bases.feature_maps import Features, centred, joined, moments
+from .bases.scaling import Scaled, to_interval
+from .bases.wavelets import Wavelet, WaveletSystem, splines, wavelet_system
 from .execution import Execution
-from .features import Features, centred, joined, moments
-from .permutation.designs import free_design
-from .permutation.engine import Problem, resample
-from .permutation.orientation import swapped
-from .scaling import Scaled, to_interval
+from .nulls.permutation.designs import free_design
+from .nulls.permutation.engine import Problem, resample
+from .nulls.permutation.orientation import swapped
 from .statistics import largest, mapped
-from .wavelets import Wavelet, WaveletSystem, splines, wavelet_system
 
 # A wavelet with less variance than this is constant on the sample and is left out ("Parameter
 # Selection"). Rounding leaves about 1e-16; one row in a billion gives about 1e-9.

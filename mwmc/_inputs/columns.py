@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from .._core.arrays import Array, as_floats, namespace, to_host
-from .._core.scaling import scale
+from .._core.bases.scaling import scale
 
 Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
 Origin: TypeAlias = "int | float | np.datetime64 | np.timedelta64"

@@ -8,7 +8,7 @@ from operator import or_
 from typing import Literal, TypeAlias
 
 from .._core.arrays import Array, namespace, to_device, to_host
-from .._core.strata import by_appearance
+from .._core.groups import by_appearance
 from .backends import Backend, mover
 from .columns import Column
 from .options import one_of

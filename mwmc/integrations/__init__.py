@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
-from .._independence import DEFAULT_RESAMPLES
+from .._api.independence.call import DEFAULT_RESAMPLES
 from .._inputs.options import Seed
 from .._inputs.variables import Table
 from ._dowhy import DowhyTest

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._api.independence.call import DEFAULT_RESAMPLES, MOST_RESAMPLES, exact_strata, examine
+from .._api.independence.result import IndependenceResult
 from .._core.arrays import Array
-from .._independence import DEFAULT_RESAMPLES, MOST_RESAMPLES, exact_strata, examine
-from .._independence_result import IndependenceResult
 from .._inputs.columns import Column
 from .._inputs.objects import nominal_column
 from .._inputs.options import Seed, seed_from, whole_number

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._api.screen.call import screen
 from .._core.arrays import Array
 from .._core.execution import spans
 from .._inputs.variables import Variable
-from .._screen import screen
 
 Scores = tuple[NDArray[np.float64], NDArray[np.float64]]
 

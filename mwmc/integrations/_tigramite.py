@@ -2,8 +2,8 @@
 
 from tigramite.independence_tests.independence_tests_base import CondIndTest
 
+from .._api.independence.result import IndependenceResult
 from .._core.arrays import Array
-from .._independence_result import IndependenceResult
 from ._queries import Tester, column
 
 

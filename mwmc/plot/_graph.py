@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._graph import CausalGraph
+from .._api.graphs.result import CausalGraph
 from ._canvas import NEUTRAL, axes, literal
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._api.independence.result import IndependenceResult
+from .._api.regions import Extent, Region
+from .._api.wit.call import WitResult
 from .._core.arrays import Floats, as_floats
-from .._independence_result import IndependenceResult
 from .._inputs.columns import Column
 from .._inputs.options import whole_number
 from .._inputs.sample import read_sample
 from .._inputs.variables import Table, Variable
-from .._regions import Extent, Region
-from .._wit import WitResult
 from ._canvas import NEGATIVE, NEUTRAL, POSITIVE, axes, literal
 
 if TYPE_CHECKING:

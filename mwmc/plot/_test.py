@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._conditional_rv_pvalue import ConditionalRvResult
-from .._independence_result import IndependenceResult
+from .._api.independence.result import IndependenceResult
+from .._api.results import listed
+from .._api.rv.call import ConditionalRvResult
+from .._api.wit.call import WitResult
 from .._inputs.variables import Table, Variable
-from .._results import listed
-from .._wit import WitResult
 from ._canvas import POSITIVE, axes, literal, new_figure
 from ._scatter import scatter
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from .._core.arrays import Array, Floats, as_floats
-from .._core.strata import by_appearance
+from .._core.groups import by_appearance
 from .._inputs.columns import Column
 from ._wire import NA_INTEGER, Attributed, Logical, texts
 

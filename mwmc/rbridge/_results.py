@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from .._api.graphs.result import CausalGraph
+from .._api.independence.result import IndependenceResult
+from .._api.power.call import PowerCurve
+from .._api.regions import Extent
+from .._api.results import Result
+from .._api.wit.call import WitResult
 from .._core.arrays import Array
-from .._core.recipe.patches import Supports
-from .._graph import CausalGraph
-from .._independence_result import IndependenceResult
+from .._core.omnibus.patches import Supports
 from .._inputs.columns import Column
-from .._power import PowerCurve
-from .._regions import Extent
-from .._results import Result
-from .._wit import WitResult
 from ..plot._graph import _on_a_circle
 from ._columns import column_vector, data_frame, from_polars, on_r_scale
 from ._wire import Attributed, texts

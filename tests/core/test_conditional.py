@@ -15,10 +15,10 @@ from mwmc._core import regression
 from mwmc._core.arrays import to_host
 from mwmc._core.conditional import compare, fit, prepare
 from mwmc._core.conditional.intricacy import leftover
-from mwmc._core.conditional.quadratic import Sums, upper_tail
+from mwmc._core.linalg import standardised
+from mwmc._core.nulls.sign_flips import Sums, upper_tail
 from mwmc._core.regression import regions
 from mwmc._core.regression.model import selected
-from mwmc._core.regression.span import standardised
 
 SCENARIOS = {name: draw for group in ALL_NULLS.values() for name, draw in group.items()}
 

@@ -11,20 +11,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare, rankdata
 
+from mwmc._core.bases.feature_maps import centred_within, moments, tabulated
+from mwmc._core.bases.ranks import mid_ranks, rank_bins
 from mwmc._core.execution import Execution
-from mwmc._core.features import centred_within, moments, tabulated
-from mwmc._core.permutation.designs import (
+from mwmc._core.nulls.permutation.designs import (
     Cycles,
     Design,
     free_design,
     serial_design,
     stratified_design,
 )
-from mwmc._core.permutation.engine import Problem, resample
-from mwmc._core.permutation.lengths import Workload, cheapest_length
-from mwmc._core.permutation.orderings import keyed_shuffle, stored
-from mwmc._core.ranks import mid_ranks, rank_bins
-from mwmc._core.recipe.combination import inverse_pvalues
+from mwmc._core.nulls.permutation.engine import Problem, resample
+from mwmc._core.nulls.permutation.lengths import Workload, cheapest_length
+from mwmc._core.nulls.permutation.orderings import keyed_shuffle, stored
+from mwmc._core.omnibus.combination import inverse_pvalues
 from tests import literal
 from tests.samples import MARGINS, pairs, seeds
 

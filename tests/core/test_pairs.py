@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mwmc._core.execution import Execution
-from mwmc._core.pairs import covariance, search
-from mwmc._core.pairs.coordinates import Space
-from mwmc._core.pairs.graph import Neighbours
-from mwmc._core.pairs.quadratic import allowance, quadratic
 from mwmc._core.regression import prepare
+from mwmc._core.rv import covariance, search
+from mwmc._core.rv.coordinates import Space
+from mwmc._core.rv.graph import Neighbours
+from mwmc._core.rv.quadratic import allowance, quadratic
 
 SHAPES = {
     "uniform": np.ones_like,

@@ -5,13 +5,13 @@ import pytest
 from scipy.interpolate import BSpline
 
 from mwmc._core import regression
+from mwmc._core.linalg import moments, standardised
 from mwmc._core.regression import confounders, regions
 from mwmc._core.regression.cells import Cells
 from mwmc._core.regression.dictionary import Dictionary
 from mwmc._core.regression.products import plan
 from mwmc._core.regression.pursuit import bends, curve, envelope
 from mwmc._core.regression.selection import THRESHOLD, prune, select
-from mwmc._core.regression.span import moments, standardised
 
 
 def adaptive(column, z_columns, categorical):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, as_floats, namespace, to_host
+from ..nulls.sign_flips import Sums, upper_tail
 from ..regression.confounders import Confounders
 from .features import OWN_ROWS, RESIDUAL_ROWS, Features
-from .quadratic import Sums, upper_tail
 from .variables import Fit, Part
 
 

@@ -7,6 +7,8 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array, Floats, namespace, to_device
+from ..bases.wavelets import splines
+from ..linalg import Span, centred, mean_squares, orthonormal, standardised
 from ..regression.basis import ROUNDING, index_basis, located, smooth_basis
 from ..regression.cells import slices
 from ..regression.design import Design
@@ -14,8 +16,6 @@ from ..regression.mean import Mean, adaptive_mean, robust_mean
 from ..regression.model import Model
 from ..regression.rivals import CLEAR_GAIN
 from ..regression.selection import select
-from ..regression.span import Span, centred, mean_squares, orthonormal, standardised
-from ..wavelets import splines
 from .intricacy import NONE, Intricacy
 from .misfit import Misfit, hidden_share
 

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, namespace, to_host
+from ..linalg import standardised, whitener
 from ..regression.basis import ROUNDING, clipped, located
 from ..regression.design import Design
 from ..regression.mean import Mean
 from ..regression.model import Model
-from ..regression.span import standardised, whitener
 
 # The weights were fitted on the "intricate" nulls of the benchmarks, for 100 to 5000 rows, as the
 # least loss of power that brings their rates of rejection down.

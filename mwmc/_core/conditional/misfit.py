@@ -7,9 +7,9 @@ from functools import reduce
 import numpy as np
 
 from ..arrays import Array, Floats
+from ..linalg import mean_squares
 from ..regression.design import Design
 from ..regression.mean import Mean
-from ..regression.span import mean_squares
 
 # What a fit misses for each curved term that it has, in units of the noise that a term absorbs.
 # Picked terms come with others that just failed to be picked. Measured on hard nulls.

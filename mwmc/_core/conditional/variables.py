@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from ..arrays import Array, as_floats, gather, namespace, to_device
-from ..ranks import rank_bins
+from ..bases.ranks import rank_bins
+from ..linalg import mean_squares, standardised
 from ..regression import categories
 from ..regression.basis import located
 from ..regression.confounders import Confounders
 from ..regression.design import Design
 from ..regression.regions import signature
-from ..regression.span import mean_squares, standardised
 from .features import Features, numeric_features, plain_features, tied_features
 
 # A factor's categories are dealt, in order of frequency, into at most this many groups.

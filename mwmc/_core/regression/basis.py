@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import reduce
 
 from ..arrays import Array, Indices, as_floats, namespace, to_device, to_host
-from .span import orthonormal, standardised
+from ..linalg import orthonormal, standardised
 
 # Beyond this many interquartile ranges a value is an outlier, which gets a term of its own.
 FAR = 30.0

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, namespace
+from ..linalg import moments, standardised
 from . import categories
 from .basis import category_terms, located, picked, stacked
 from .design import Design, design
 from .regions import regions
-from .span import moments, standardised
 
 # Designs are kept up to this many bytes in all. The rest are built again for each variable.
 _KEPT_BYTES = 400_000_000

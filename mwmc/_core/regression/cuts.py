@@ -1,8 +1,8 @@
 """Jumps at thresholds on the columns of z, alone or across columns."""
 
 from ..arrays import Array, as_floats, namespace
+from ..linalg import centred
 from .basis import ROUNDING
-from .span import centred
 
 _AXES_AT_ONCE = 3
 # Each of those axes also gets the sharpest cut in each of this many stretches.

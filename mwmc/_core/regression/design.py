@@ -8,11 +8,11 @@ from functools import reduce
 import numpy as np
 
 from ..arrays import Array, Floats, Indices, device, namespace, on_host, to_host
+from ..linalg import Span, mean_squares, moments, standardised
 from .basis import FAR, category_terms, located, picked, smooth_basis
 from .cells import Cells, grid, slices
 from .dictionary import Dictionary
 from .products import Plan, plan
-from .span import Span, mean_squares, moments, standardised
 
 # The budget of smooth main effects, shared among the numeric columns.
 _MAIN_EFFECTS = 320

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Floats, Indices, namespace
+from ..linalg import Span, moments
 from .basis import picked
-from .span import Span, moments
 
 
 @dataclass(frozen=True)

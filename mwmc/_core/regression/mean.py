@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, namespace, to_device, to_host
-from ..ranks import mid_ranks
+from ..bases.ranks import mid_ranks
+from ..linalg import mean_squares
 from . import rivals
 from .basis import ROUNDING, clipped, located, smooth_basis
 from .design import Design
 from .model import Model, projected, selected
-from .span import mean_squares
 
 # Residuals are drawn in to this many interquartile ranges (3.4 standard deviations if normal).
 _HUBER = 2.5

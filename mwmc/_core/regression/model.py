@@ -6,9 +6,9 @@ from math import log
 import numpy as np
 
 from ..arrays import Array, Indices
+from ..linalg import Span, mean_squares
 from .dictionary import Dictionary
 from .selection import select
-from .span import Span, mean_squares
 
 # What a term adds to the score. One picked from many is charged about what the best of them gains
 # by chance; one imposed is charged a little more than Akaike's 2.

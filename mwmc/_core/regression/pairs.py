@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Array, Floats
+from ..linalg import moments, standardised
 from .basis import picked
 from .design import Design
-from .span import moments, standardised
 
 # A pair of columns is taken up if its products' squared t-statistics exceed `_NOTABLE` by
 # `_EVIDENCE` in all. Chance gives an excess of about 2, and seldom one above 20.

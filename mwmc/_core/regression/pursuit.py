@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Array, Floats, namespace, to_device, to_host
-from .span import Span, mean_squares, moments, standardised
+from ..linalg import Span, mean_squares, moments, standardised
 
 # From projections to outputs, and a map from the outputs' coefficients to the fit's slope along
 # each projection.

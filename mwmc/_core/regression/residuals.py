@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
+from ..linalg import RIDGE, whitener
 from .basis import clipped, located
 from .confounders import Confounders, essential_columns
 from .mean import adaptive_mean, is_rounding_error
-from .span import RIDGE, whitener
 
 # A column of z, and the terms of any stretch of its values.
 _Effect: TypeAlias = tuple[Array, Callable[[Array], Array]]

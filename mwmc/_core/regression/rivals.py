@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Array, Floats, namespace
+from ..linalg import moments, standardised
 from .basis import picked
 from .cuts import jump_terms, sharpest_cuts
 from .design import Design
@@ -12,7 +13,6 @@ from .model import Model, additions, imposing, projected, score, selected
 from .pairs import fine_products
 from .pursuit import Pursuit, bends, curve, envelope
 from .selection import NOVELTY, prune
-from .span import moments, standardised
 
 # A difference of scores that chance seldom gives.
 CLEAR_GAIN = 12.0

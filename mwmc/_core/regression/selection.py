@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..arrays import Array, Floats, Indices, to_host
+from ..linalg import RIDGE, mean_squares, moments, whitener
 from .dictionary import Dictionary
-from .span import RIDGE, mean_squares, moments, whitener
 
 # The squared t-statistic that admits the cheapest term. It is lower than is best for prediction:
 # a needless term costs the test one row, while a missing one is shared by x and y and biases it.

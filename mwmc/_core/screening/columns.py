@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, Floats, as_floats, gather, namespace, to_device, to_host
-from ..ranks import mid_ranks
+from ..bases.ranks import mid_ranks
 
 # Equal stretches of the ranks. They keep 99.9% of a line's variance, and 81% of eight full waves'.
 BINS = 32

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from ..arrays import Floats
-from .tail import log_chi2_tail
+from ..nulls.large_deviations import log_chi2_tail
 
 # Functions of a Poisson mean e are computed at this many even steps of e / (1 + e), and looked up
 # among finer ones.

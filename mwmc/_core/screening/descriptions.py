@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
-from ..wavelets import splines, wavelet_system
+from ..bases.wavelets import splines, wavelet_system
 from .columns import MISSING, Screened, block_of, screened, shared_rows
 from .spearman import reranked
 from .tables import Features, applied, looked_up, strips, summed_products

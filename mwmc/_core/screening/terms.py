@@ -15,11 +15,11 @@ import numpy as np
 from scipy.special import erfcx
 
 from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
+from ..nulls.large_deviations import ROWS_LOST, deviance, log_chi2_tail, log_normal_tails
 from . import crosstabs
 from .columns import Block
 from .shapes import BEND, CURVES, LINE, PATTERNS, Shapes, indicators
 from .tables import Margin, strips
-from .tail import ROWS_LOST, deviance, log_chi2_tail, log_normal_tails
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,111 @@
+"""What `independence_test` returns."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.omnibus.patches import Patches
+from ..._inputs.columns import Column
+from ..._inputs.options import real_number
+from ..regions import Region, find_regions, regions_frame
+from ..results import Result, listed, resampled_pvalue
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Method: TypeAlias = Literal["permutation", "stratified", "serial", "regression"]
+
+REGION_LEVEL = 0.05
+LARGE_ALLOWANCE = 3.0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IndependenceResult(Result):
+    """The outcome of `independence_test`.
+
+    Its `statistic` is minus the logarithm of a weighted harmonic mean of several statistics'
+    p-values or, for the regression test, minus the decimal logarithm of the p-value.
+
+    Attributes
+    ----------
+    coefficient
+        The effect size, in [0, 1]. For two numeric columns it is
+        `mwmc.coefficient(x, y, scaling="rank")`; for vectors and categories, the largest such
+        correlation of any column or category. With `strata` or `given`, it is net of them.
+    pvalue_interval
+        A 95% interval for the p-value that all permutations would give.
+    null_distribution
+        The statistics of the `n_resamples` permuted samples; empty for the regression test.
+    method
+        How the p-value was found: "permutation", "stratified", "serial" or "regression".
+    allowance
+        The bias, in standard errors, that the regression test allowed for because the effect of
+        the confounders may be fitted badly. Above 3, a large p-value says little. Otherwise 0.
+    lag
+        With `serial`, the lag with most evidence. Positive means that y follows x.
+    strata, n_resamples, max_lag
+        The options, as they applied.
+    """
+
+    coefficient: float
+    pvalue_interval: tuple[float, float]
+    null_distribution: NDArray[np.float64]
+    method: Method
+    allowance: float
+    lag: int
+    strata: tuple[str, ...]
+    n_resamples: int
+    max_lag: int
+    _patches: Patches | None
+    _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
+
+    @property
+    def regions(self) -> "pl.DataFrame":
+        """`regions_at(0.05)`. Under independence it is empty at least 95% of the time."""
+        return self.regions_at(REGION_LEVEL)
+
+    def regions_at(self, alpha: float) -> "pl.DataFrame":
+        """The pairs of wavelets with an adjusted p-value of at most `alpha`, strongest first.
+
+        The columns are `x`, `y` (names), `x_range`, `y_range` (in words), `x_low`, `x_high`,
+        `y_low`, `y_high` (in the data's units; null for categories), `x_level`, `y_level`, `lag`,
+        `correlation` and `pvalue`. The regression test finds no regions.
+        """
+        regions = self._regions(real_number("alpha", alpha, 0, 1, closed=True))
+        return regions_frame(regions, *self._preview)
+
+    @property
+    def level_coefficients(self) -> NDArray[np.float64]:
+        """Entry (i, j) is the largest correlation of level i of x with level j of y, at `lag`."""
+        return self._patches.by_level(self.lag) if self._patches else np.empty((0, 0))
+
+    def _regions(self, alpha: float = REGION_LEVEL, most: int | None = None) -> list[Region]:
+        return find_regions(self._patches, *self._preview, alpha, most) if self._patches else []
+
+    def __repr__(self) -> str:
+        methods = {
+            "permutation": "permutation, exact",
+            "stratified": f"permutation within {listed(self.given + self.strata)}, exact",
+            "serial": f"circular shifts of series, at lags up to {self.max_lag}",
+            "regression": f"regression on {listed(self.given + self.strata)}",
+        }
+        resampled = resampled_pvalue(self.pvalue, self.pvalue_interval, self.n_resamples)
+        lines = {
+            "method": methods[self.method],
+            "p-value": resampled if self.n_resamples else f"{self.pvalue:.3g}",
+            "coefficient": f"{self.coefficient:.4f} on a scale of 0 to 1",
+        }
+        if self.allowance > LARGE_ALLOWANCE and self.pvalue > REGION_LEVEL:
+            lines["caution"] = (
+                "the confounders' effect is hard to fit, so the test has little power"
+            )
+        if self.max_lag and self.pvalue <= REGION_LEVEL:
+            lines["lag"] = f"{self.lag} has most evidence (positive: y follows x)"
+        for region in self._regions(most=1):
+            lines["strongest at"] = (
+                f"{region.x.words}, {region.y.words} "
+                f"(correlation {region.correlation:.2f}, adjusted p {region.pvalue:.2g})"
+            )
+        return self._report("Independence test", lines)

@@ -1,0 +1,117 @@
+"""What the results of all tests share."""
+
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from typing import TYPE_CHECKING, TypedDict
+
+from .._inputs.backends import Backend, backend_of
+from .._inputs.columns import DataValue
+from .._inputs.sample import Sample
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """The outcome of a test.
+
+    Attributes
+    ----------
+    statistic, pvalue
+        Large statistics and small p-values speak for dependence.
+    x, y, given
+        The names of the columns tested.
+    n, n_dropped
+        Rows used, and rows dropped for a missing value.
+    seed, backend
+        With the same data and options, `rng=seed` repeats the run on either backend.
+    """
+
+    statistic: float
+    pvalue: float
+    x: tuple[str, ...]
+    y: tuple[str, ...]
+    given: tuple[str, ...]
+    n: int
+    n_dropped: int
+    seed: int
+    backend: Backend
+
+    def to_polars(self) -> "pl.DataFrame":
+        """The numbers and names, as one row."""
+        import polars as pl
+
+        return pl.DataFrame([self._row()])
+
+    def _row(self) -> dict[str, object]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        row: dict[str, object] = dict.fromkeys(("x", "y", "given"))
+        for name, value in values.items():
+            if name.endswith("_interval"):
+                stem = name.removesuffix("_interval")
+                row[f"{stem}_low"], row[f"{stem}_high"] = value
+            elif name in ("x", "y", "given", "strata"):
+                row[name] = ", ".join(value)
+            elif isinstance(value, str | int | float | None) and not name.startswith("_"):
+                row[name] = value
+        return row
+
+    def _report(self, title: str, lines: dict[str, str]) -> str:
+        """The printed form: what was tested, on how many rows, and then `lines`."""
+        condition = f" given {listed(self.given)}" if self.given else ""
+        rows = f"{self.n:,} used, {self.n_dropped:,} dropped as incomplete"
+        entries = {"rows": rows, **lines, "repeat with": f"rng={self.seed}"}
+        width = max(map(len, entries))
+        body = [f"  {label:{width}}  {text}" for label, text in entries.items()]
+        return "\n".join([f"{title} of {listed(self.x)} and {listed(self.y)}{condition}", *body])
+
+
+class Provenance(TypedDict):
+    x: tuple[str, ...]
+    y: tuple[str, ...]
+    given: tuple[str, ...]
+    n: int
+    n_dropped: int
+    seed: int
+    backend: Backend
+
+
+def provenance(sample: Sample, seed: int) -> Provenance:
+    """The fields of a `Result` that say what was tested."""
+    return Provenance(
+        x=sample.names("x"),
+        y=sample.names("y"),
+        given=sample.names("given"),
+        n=sample.n,
+        n_dropped=sample.n_dropped,
+        seed=seed,
+        backend=backend_of(sample.variables["x"][0].values),
+    )
+
+
+def listed(names: tuple[str, ...]) -> str:
+    if len(names) == 1:
+        return names[0]
+    shown = names if len(names) <= 5 else (*names[:3], f"and {len(names) - 3} more")
+    return f"({', '.join(shown)})"
+
+
+def resampled_pvalue(
+    pvalue: float, interval: tuple[float, float], n_resamples: int, noun: str = "permutations"
+) -> str:
+    low, high = interval
+    return (
+        f"{pvalue:.3g} from {n_resamples:,} {noun} "
+        f"(95% Monte Carlo interval {low:.2g} to {high:.2g})"
+    )
+
+
+def stretch(name: str, low: DataValue | str, high: DataValue | str) -> str:
+    """A part of a variable's range, with as many digits as tell its ends apart."""
+    if isinstance(low, datetime | timedelta | str) or isinstance(high, datetime | timedelta | str):
+        ends = [str(end).removesuffix(" 00:00:00") for end in (low, high)]
+    else:
+        digits = next((d for d in range(4, 17) if f"{low:.{d - 2}g}" != f"{high:.{d - 2}g}"), 4)
+        ends = [f"{end:.{digits}g}" for end in (low, high)]
+    return f"{name} = {ends[0]}" if low == high else f"{name} from {ends[0]} to {ends[1]}"

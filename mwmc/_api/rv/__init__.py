@@ -1,0 +1,1 @@
+"""Vilà and Riba's covariances, conditional RV coefficient and its test."""

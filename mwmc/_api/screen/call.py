@@ -1,0 +1,193 @@
+"""Every pair of a table's columns."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..._core.arrays import Floats, Indices, on_host
+from ..._core.screening.columns import screened
+from ..._core.screening.discoveries import Fdr, discoveries, pvalues
+from ..._core.screening.tiles import tiles
+from ..._inputs.backends import Backend
+from ..._inputs.columns import Column, as_arrays
+from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
+from ..._inputs.running import running, thread_count
+from ..._inputs.sample import NanPolicy
+from ..._inputs.tables import named_columns
+from ..._inputs.variables import HasArray, Table, Variable
+from .table import ScreenedTable, read_roles, read_table
+from .tasks import Executor, Job
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Each pair's p-value is held twice until the q-values are known: 8 GB at this many.
+MOST_PAIRS = 500_000_000
+# A result's row takes about 200 bytes to make.
+MOST_RESULT_ROWS = 10_000_000
+# Columns in a block: on a CPU, on a GPU, and given confounders. Tall tables have narrower ones.
+CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
+# Values in a block. Each takes 17 bytes in a task for an executor, and 500 in a regression's fit.
+BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**25, 2**19
+# Pairs times rows that take about five seconds. A pair given confounders costs far more.
+LONG_RUN, GIVEN_COST = 2 * 10**9, 500
+
+
+def screen(
+    data: Table | HasArray,
+    *,
+    target: Variable | int | None = None,
+    given: Variable | int | None = None,
+    fdr: Fdr = "bh",
+    top: int | None = None,
+    max_qvalue: float | None = None,
+    nan_policy: NanPolicy = "omit",
+    rng: Seed = None,
+    backend: Backend | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: bool | None = None,
+) -> "pl.DataFrame":
+    """Test every pair of a table's columns for dependence, or every column against a target.
+
+    Parameters
+    ----------
+    data
+        A frame, a dict of columns, or a matrix, whose columns are named "0", "1" and so on.
+        Identifiers, free text and columns with over 1,000 categories are left out, and named in
+        one `ColumnsLeftOutWarning`.
+    target
+        Test each other column against this one only: a name, an expression or an array. With
+        several columns, against each of them.
+    given
+        Confounders, of the same kinds. Each pair then takes the regression test of
+        `independence_test`, which costs milliseconds instead of microseconds.
+    fdr
+        The q-values: Benjamini and Hochberg's ("bh"), or Benjamini and Yekutieli's ("by"), which
+        are larger and hold under any dependence among the tests.
+    top, max_qvalue
+        Keep only so many of the strongest pairs, or those with a q-value up to this. The q-values
+        still count every pair. Over 10 million pairs, one of them is needed.
+    nan_policy
+        With "omit", each pair uses the rows in which both columns, and `given`, are present.
+    rng
+        Taken as by the other tests. A screen's p-values come from formulas and draw nothing.
+    backend, workers
+        As in `wit`.
+    executor
+        Runs the tiles: a Dask `Client`, or an executor of `concurrent.futures`.
+    progress
+        Show a progress bar. By default, on runs that should take over a few seconds.
+
+    Returns
+    -------
+    polars.DataFrame
+        A row for each pair, the strongest evidence first: `x` and `y` (the target, if any), `n`,
+        `coefficient`, `pvalue`, `qvalue`, and the plain `pearson` and `spearman` correlations,
+        which are null for categories without an order.
+
+    Examples
+    --------
+    >>> import mwmc
+    >>> found = mwmc.screen(mwmc.datasets.auto_mpg(), target="mpg", top=2)
+    >>> found["x"].to_list()
+    ['weight', 'horsepower']
+    """
+    one_of("fdr", fdr, ("bh", "by"))
+    one_of("nan_policy", nan_policy, ("omit", "raise"))
+    one_of("backend", backend, (None, "numpy", "cupy"))
+    seed_from(rng)
+    most = MOST_RESULT_ROWS + 1 if top is None else whole_number("top", top, 1, MOST_RESULT_ROWS)
+    level = 1.0 if max_qvalue is None else real_number("max_qvalue", max_qvalue, 0, 1, closed=True)
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise TypeError(
+            f"executor must be a Dask Client or a concurrent.futures executor, not {executor!r}"
+        )
+    sources = named_columns(data)
+    roles, taken = read_roles(sources, {"target": target, "given": given})
+    sources = {name: source for name, source in sources.items() if name not in taken}
+    targets = len(roles.get("target", ()))
+    pairs = len(sources) * targets if targets else len(sources) * (len(sources) - 1) // 2
+    keeps_all = top is None and level == 1
+    _require_few_pairs(pairs, keeps_all)
+    table = read_table(sources, roles, nan_policy, backend if executor is None else "numpy")
+
+    columns, like = [*table.columns, *table.targets], table.columns[0].values
+    work = (pairs + 100 * len(columns)) * max(like.shape[0], 500)
+    work *= GIVEN_COST if table.given else 1
+    shown = work > LONG_RUN if progress is None else progress
+    # BLAS has threads of its own for the matrix products, which take half of a tile's time.
+    threads = max(1, thread_count(None) // 2) if workers is None else workers
+    with running(like, work // 100, threads, shown) as execution:
+        prepared = execution.for_sorting(like).map(
+            lambda c: screened(c.values, c.missing, c.kind == "nominal"), columns
+        )
+        # By name, so that the order of the columns does not change even the rounding.
+        order = sorted(range(len(table.columns)), key=lambda j: columns[j].name)
+        ready, last = list(prepared), range(len(order), len(columns))
+        job = Job(ready, tiles(ready, order, last, _width(table, backend)), backend, executor)
+        share = 0.5 if keeps_all and not table.given else 0.95  # the rest describes the pairs kept
+        if table.given:
+            tested = job.test_given(*_confounders(table.given), execution.portion(share))
+        else:
+            tested = job.test(execution.portion(share))
+        kept, qvalues = discoveries(tested[0], fdr, most, level)
+        _require_few_pairs(len(kept), keeps_all=True)
+        tested = tested[:, kept]
+        members, described = job.describe(kept, execution.portion(1 - share))
+    if table.given:
+        described[1] = tested[1]
+    return _frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)
+
+
+def _require_few_pairs(pairs: int, keeps_all: bool) -> None:
+    if pairs > MOST_PAIRS:
+        raise ValueError(
+            f"data has {pairs:,} pairs, and the limit is {MOST_PAIRS:,}; screen fewer columns, or "
+            "pass a target. Each row must be one observation"
+        )
+    if keeps_all and pairs > MOST_RESULT_ROWS:
+        raise ValueError(
+            f"the result would have over {MOST_RESULT_ROWS:,} rows; keep the strongest pairs with "
+            "top=, or the significant ones with a small max_qvalue="
+        )
+
+
+def _width(table: ScreenedTable, backend: Backend | None) -> int:
+    like = table.columns[0].values
+    usual = CPU_WIDTH if on_host(like) and backend != "cupy" else GPU_WIDTH
+    most, values = (GIVEN_WIDTH, GIVEN_BLOCK_VALUES) if table.given else (usual, BLOCK_VALUES)
+    return min(most, max(2, values // like.shape[0]))
+
+
+def _confounders(given: Sequence[Column]) -> tuple[list[Floats], list[bool]]:
+    from ..._core.regression.confounders import essential_columns
+
+    z = as_arrays(given)
+    essential_columns(*z)  # refuses too few rows
+    return z
+
+
+def _frame(
+    columns: Sequence[Column], members: Indices, described: Floats, p: Floats, q: Floats
+) -> "pl.DataFrame":
+    import polars as pl
+
+    names = pl.Series([column.name for column in columns], dtype=pl.String)
+    unordered = np.array([column.kind == "nominal" for column in columns])[members].any(axis=0)
+    described[2:, unordered] = np.nan
+    n, coefficient, pearson, spearman = described
+    return pl.DataFrame(
+        {
+            "x": names.gather(members[0]),
+            "y": names.gather(members[1]),
+            "n": n.astype(np.int64),
+            "coefficient": coefficient,
+            "pvalue": p,
+            "qvalue": q,
+            "pearson": pearson,
+            "spearman": spearman,
+        },
+        nan_to_null=True,
+    )

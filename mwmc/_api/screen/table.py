@@ -1,0 +1,174 @@
+"""A whole table as columns to screen."""
+
+import warnings
+from collections.abc import Mapping, Sized
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..._core.arrays import namespace, to_host
+from ..._inputs.backends import Backend, mover
+from ..._inputs.columns import Column
+from ..._inputs.sample import FEWEST_ROWS, NanPolicy, common_length, complete_rows, missing_rows
+from ..._inputs.spellings import NEARLY_ALL
+from ..._inputs.variables import read_variable
+
+# Past 32, categories share bins, and past this many little of each is left to see.
+MOST_CATEGORIES = 1000
+
+
+class ColumnsLeftOutWarning(UserWarning):
+    """Some columns of a table could not be screened. The message names them, and says why."""
+
+
+@dataclass(frozen=True)
+class ScreenedTable:
+    """Columns on one device, without the rows in which `given` is incomplete."""
+
+    columns: list[Column]
+    targets: list[Column]
+    given: list[Column]
+
+
+def read_roles(
+    columns: Mapping[str, object], roles: Mapping[str, object]
+) -> tuple[dict[str, list[Column]], set[str]]:
+    """The target and the confounders, and the names of the table's columns that they take."""
+    read = {
+        role: _read_role(role, part, columns) for role, part in roles.items() if part is not None
+    }
+    taken: set[str] = set()
+    for role, found in read.items():
+        # An array has no name but its role, so it is not the table's column of that name.
+        names = {column.name for column in found} - (
+            set() if _names(roles[role], columns) else {role}
+        )
+        if shared := sorted(taken & names):
+            raise ValueError(f"{shared[0]} is both the target and given; drop it from one of them")
+        taken |= names
+        for column in found:
+            _require_values(column)
+            _require_few_categories(column)
+    return read, taken
+
+
+def _read_role(role: str, variable: object, columns: Mapping[str, object]) -> list[Column]:
+    if isinstance(variable, list | tuple) and not variable:
+        raise ValueError(f"{role} has no columns; leave it out, or pass None")
+    if isinstance(variable, np.ndarray):
+        return read_variable(role, variable)
+    from ..._inputs.frames import is_reference, look_up, require_columns  # arrays need no frames
+
+    if names := _names(variable, columns):
+        require_columns(role, names, list(columns))
+        return [column for name in names for column in _read_column(name, columns[name])]
+    parts = variable if isinstance(variable, list | tuple) else [variable]
+    if all(map(is_reference, parts)) and not all(isinstance(part, str) for part in parts):
+        variable = look_up({role: variable}, columns)[role]
+    return read_variable(role, variable)
+
+
+def _names(variable: object, columns: Mapping[str, object]) -> list[str]:
+    """The columns that `variable` names, by text or by number, if that is what it does."""
+    if isinstance(variable, str | int | np.integer):
+        return [str(variable)]
+    if not isinstance(variable, list | tuple):
+        return []
+    if not all(isinstance(part, str | int | np.integer) for part in variable):
+        return []
+    # A list with an entry for each row is a variable, unless each entry names another column.
+    names = list(dict.fromkeys(map(str, variable)))
+    known = set(names) <= set(columns)
+    texts = all(isinstance(part, str) for part in variable)
+    misspelt = len(variable) < FEWEST_ROWS or (texts and len(variable) != _rows(columns))
+    return names if (known and len(names) == len(variable) < len(columns)) or misspelt else []
+
+
+def _rows(columns: Mapping[str, object]) -> int:
+    first = next(iter(columns.values()), ())
+    return len(first) if isinstance(first, Sized) else 0
+
+
+def _read_column(name: str, source: object) -> list[Column]:
+    read = read_variable(name, source)
+    return [replace(read[0], name=name)] if len(read) == 1 else read
+
+
+def read_table(
+    columns: Mapping[str, object],
+    roles: Mapping[str, list[Column]],
+    nan_policy: NanPolicy,
+    backend: Backend | None,
+) -> ScreenedTable:
+    """Read `columns`, leaving out with one warning those that cannot be screened."""
+    kept, faults = [], []
+    for name, source in columns.items():
+        try:
+            read = _read_column(name, source)
+            for column in read:
+                _require_few_categories(column)
+        except (TypeError, ValueError) as error:
+            faults.append(str(error))
+        else:
+            kept += read
+    if len(kept) < (1 if "target" in roles else 2):
+        reasons = "".join(f"\n- {fault}" for fault in faults)
+        raise ValueError(f"data has too few columns that can be screened to make a pair{reasons}")
+    every = {"data": kept, **roles}
+    if (rows := common_length(every)) < FEWEST_ROWS:
+        raise ValueError(f"data has {rows} rows; at least {FEWEST_ROWS} are needed")
+    if nan_policy == "raise":
+        complete_rows(every, nan_policy, backend)
+    table = _on_device(every, backend)
+    if faults:
+        heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
+        warnings.warn("\n- ".join([heading, *faults]), ColumnsLeftOutWarning, stacklevel=3)
+    return table
+
+
+def _on_device(roles: Mapping[str, list[Column]], backend: Backend | None) -> ScreenedTable:
+    first = roles["data"][0].values
+    move = mover(backend, [column.values for columns in roles.values() for column in columns])
+    # The rows' numbers stand in for the data, whose own gaps drop no row.
+    numbered = {"data": [Column("data", move(np.arange(first.shape[0])))]}
+    given = {"given": roles["given"]} if "given" in roles else {}
+    sample = complete_rows(numbered | given, "omit", backend)
+    rows = sample.variables["data"][0].values
+
+    def placed(column: Column) -> Column:
+        missing = missing_rows(column)
+        parts = [None if part is None else move(part) for part in (column.values, missing)]
+        if sample.n_dropped:
+            parts = [None if part is None else namespace(part).take(part, rows) for part in parts]
+        values, missing = parts
+        assert values is not None
+        return replace(column, values=values, missing=missing)
+
+    columns, targets = (list(map(placed, roles.get(role, []))) for role in ("data", "target"))
+    return ScreenedTable(columns, targets, list(sample.variables.get("given", ())))
+
+
+def _require_values(column: Column) -> None:
+    missing = missing_rows(column)
+    present = column.values.shape[0] - (
+        0 if missing is None else np.count_nonzero(to_host(missing))
+    )
+    if present < FEWEST_ROWS:
+        raise ValueError(f"{column.name} has {present} values; at least {FEWEST_ROWS} are needed")
+
+
+def _require_few_categories(column: Column) -> None:
+    if column.kind != "nominal":
+        return
+    count = len(column.labels)
+    present = len(column.values) - (0 if column.missing is None else column.missing.sum())
+    if count > MOST_CATEGORIES:
+        raise ValueError(
+            f"{column.name} has {count:,} categories, and the limit is {MOST_CATEGORIES:,}; merge "
+            "rare ones"
+        )
+    if count > FEWEST_ROWS and count >= NEARLY_ALL * present:
+        raise ValueError(
+            f"{column.name} has a category of its own in nearly every row, such as "
+            f"{column.labels[0]!r}; merge them, or convert them to numbers"
+        )

@@ -1,0 +1,161 @@
+"""A screen's work as tasks, which run in threads or wherever an executor sends them."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Protocol, TypeAlias, TypeVar
+
+import numpy as np
+
+from ..._core.arrays import Array, Floats, Indices
+from ..._core.execution import Execution
+from ..._core.screening.columns import Block, Screened, block_of
+from ..._core.screening.descriptions import describe
+from ..._core.screening.evidence import log_pvalues
+from ..._core.screening.tiles import Tile
+from ..._inputs.backends import Backend, mover
+from ..._inputs.running import running
+
+Task: TypeAlias = Callable[[], Floats]
+Held = TypeVar("Held", Block, Screened)
+
+# An executor has this many tasks at a time, or fewer if they hold more than this many values.
+MOST_PENDING_TASKS = 256
+MOST_PENDING_VALUES = 2**26
+
+
+class Pending(Protocol):
+    def result(self) -> Floats: ...
+
+    def cancel(self) -> object: ...
+
+
+class Executor(Protocol):
+    """A Dask client, or an executor of `concurrent.futures`."""
+
+    def submit(self, task: Task, /) -> Pending: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    """The tiles of a screen, and how to run them. Pairs are numbered through the tiles in turn.
+
+    With an `executor`, the columns are on the host, and each task moves its own to the `backend`.
+    """
+
+    columns: Sequence[Screened]
+    tiles: Sequence[Tile]
+    backend: Backend | None
+    executor: Executor | None
+
+    @property
+    def starts(self) -> Indices:
+        return np.cumsum([0, *(tile.size for tile in self.tiles)])
+
+    def test(self, execution: Execution) -> Floats:
+        """Every pair's log p-value: shape (1, pairs)."""
+        block = cache(lambda members: [block_of(self._at(members))])
+        tasks = (partial(_test, block(t.x), block(t.y), t, self.backend) for t in self.tiles)
+        return self._of_every_pair(tasks, 1, execution)
+
+    def test_given(self, z: list[Array], categorical: list[bool], execution: Execution) -> Floats:
+        """Every pair's log p-value and coefficient: shape (2, pairs)."""
+        at = cache(self._at)
+        tasks = (
+            partial(_test_given, at(t.x), at(t.y), t, z, categorical, self.backend)
+            for t in self.tiles
+        )
+        # The regression test holds the interpreter's lock, so threads would only slow it.
+        return self._of_every_pair(tasks, 2, execution.inline())
+
+    def describe(self, pairs: Indices, execution: Execution) -> tuple[Indices, Floats]:
+        """The two columns of each of these pairs, and the four rows of `describe`."""
+        order, starts = np.argsort(pairs), self.starts
+        members = np.split(order, np.searchsorted(pairs[order], starts[1:-1]))
+        needed = [k for k, places in enumerate(members) if len(places)]
+        columns, found = np.empty((2, len(pairs)), dtype=np.int64), np.empty((4, len(pairs)))
+
+        def task(k: int) -> Task:
+            tile, places = self.tiles[k], members[k]
+            i, j = np.divmod(np.flatnonzero(tile.wanted)[pairs[places] - starts[k]], len(tile.y))
+            columns[:, places] = np.take(tile.x, i), np.take(tile.y, j)
+            x, y = [np.union1d(i, j)] * 2 if tile.x == tile.y else (np.unique(i), np.unique(j))
+            within = np.array([np.searchsorted(x, i), np.searchsorted(y, j)])
+            of_x = self._at(np.take(tile.x, x))
+            of_y = of_x if y is x else self._at(np.take(tile.y, y))
+            return partial(_describe, of_x, of_y, within, self.backend)
+
+        for k, values in zip(needed, self._results(map(task, needed), execution), strict=True):
+            found[:, members[k]] = values
+            execution.advance(1 / len(needed))
+        return columns, found
+
+    def _at(self, members: Iterable[int]) -> list[Screened]:
+        return [self.columns[j] for j in members]
+
+    def _of_every_pair(self, tasks: Iterable[Task], rows: int, execution: Execution) -> Floats:
+        starts = self.starts
+        found = np.empty((rows, starts[-1]))
+        for k, values in enumerate(self._results(tasks, execution)):
+            found[:, starts[k] : starts[k + 1]] = values
+            execution.advance(self.tiles[k].size / starts[-1])
+        return found
+
+    def _results(self, tasks: Iterable[Task], execution: Execution) -> Iterator[Floats]:
+        if self.executor is None:
+            yield from execution.map(lambda task: task(), tasks)
+            return
+        values = self.columns[0].codes.shape[0] * max(len(t.x) + len(t.y) for t in self.tiles)
+        most = min(MOST_PENDING_TASKS, max(2, MOST_PENDING_VALUES // values))
+        pending: deque[Pending] = deque()
+        try:
+            for task in tasks:
+                pending.append(self.executor.submit(task))
+                if len(pending) >= most:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+def _moved(x: list[Held], y: list[Held], backend: Backend | None) -> tuple[list[Held], list[Held]]:
+    """Both sides on the backend, and still one list if they were."""
+    move = mover(backend, [x[0].codes])
+
+    def moved(held: Held) -> Held:
+        if isinstance(held, Block):
+            return replace(held, codes=move(held.codes))
+        values, ranks, codes = map(move, (held.values, held.ranks, held.codes))
+        return replace(held, values=values, ranks=ranks, codes=codes)
+
+    of_x = list(map(moved, x))
+    return of_x, of_x if y is x else list(map(moved, y))
+
+
+def _test(x: list[Block], y: list[Block], tile: Tile, backend: Backend | None) -> Floats:
+    (of_x,), (of_y,) = _moved(x, y, backend)
+    with running(of_x.codes, 0, 1, False):  # an executor's process has not been through it
+        return log_pvalues(of_x, of_y, tile.wanted)
+
+
+def _test_given(
+    x: list[Screened],
+    y: list[Screened],
+    tile: Tile,
+    z: list[Array],
+    categorical: list[bool],
+    backend: Backend | None,
+) -> Floats:
+    from ..._core.screening.conditioned import conditioned
+
+    moved = list(map(mover(backend, z), z))
+    return conditioned(*_moved(x, y, backend), tile.wanted, moved, categorical)
+
+
+def _describe(
+    x: list[Screened], y: list[Screened], pairs: Indices, backend: Backend | None
+) -> Floats:
+    return describe(*_moved(x, y, backend))[:, pairs[0], pairs[1]]

@@ -1,0 +1,1 @@
+"""Ren et al.'s `coefficient` and `wit`."""

@@ -1,0 +1,254 @@
+"""Ren et al.'s coefficient and wavelet independence test."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.bases.scaling import Scaled, Scaling, scale
+from ..._core.bases.wavelets import FAMILIES, Wavelet
+from ..._core.execution import Execution
+from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
+from ..._core.statistics import by_level
+from ..._core.wavelet_correlation import Mapping, permuted_coefficients, wavelet_correlations
+from ..._inputs.backends import Backend
+from ..._inputs.columns import Column, DataValue, preview
+from ..._inputs.options import Seed, one_of, real_number, resamples, seed_from, whole_number
+from ..._inputs.running import running
+from ..._inputs.sample import NanPolicy, read_sample, single_column
+from ..._inputs.variables import Table, Variable
+from ..regions import Extent, Region
+from ..results import Result, provenance, resampled_pvalue
+from .residuals import Regression, check_regression, residuals
+
+# 513 splines a variable. Time grows as 4^level, and the paper finds no gain past level 2.
+HIGHEST_LEVEL = 8
+
+
+@dataclass(frozen=True)
+class WaveletSpan:
+    """One wavelet, by its level and its shift m, and its support in the data's units."""
+
+    level: int
+    shift: int
+    low: DataValue
+    high: DataValue
+
+
+@dataclass(frozen=True)
+class WaveletPair:
+    """A wavelet of x, a wavelet of y, and their signed correlation."""
+
+    x: WaveletSpan
+    y: WaveletSpan
+    correlation: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WitResult(Result):
+    """The outcome of `wit`. Its `statistic` is the coefficient, in [0, 1].
+
+    Attributes
+    ----------
+    pvalue_interval
+        A 95% interval for the p-value that all permutations would give.
+    null_distribution
+        The coefficients of the `n_resamples` permuted samples.
+    level_coefficients
+        Entry (i, j) is the coefficient of level i of x with level j of y (Eq. 4).
+    n_resamples, level, kappa, wavelet, scaling, regression
+        The options. After a regression, supports are in the units of the residuals.
+    """
+
+    pvalue_interval: tuple[float, float]
+    null_distribution: NDArray[np.float64]
+    level_coefficients: NDArray[np.float64]
+    n_resamples: int
+    level: int
+    kappa: float
+    wavelet: Wavelet
+    scaling: Scaling
+    regression: str | None
+    _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
+    _strongest: Region | None
+    _shifts: tuple[int, int]
+
+    @property
+    def strongest(self) -> WaveletPair | None:
+        """The pair of wavelets that attains the maximum; None if a variable is constant."""
+        if (region := self._strongest) is None:
+            return None
+        x, y = (
+            WaveletSpan(at.level, shift, at.column.restore(at.low), at.column.restore(at.high))
+            for at, shift in zip((region.x, region.y), self._shifts, strict=True)
+        )
+        return WaveletPair(x, y, region.correlation)
+
+    def _regions(self) -> list[Region]:
+        return [self._strongest] if self._strongest else []
+
+    def __repr__(self) -> str:
+        lines = {
+            "wavelets": f"{self.wavelet}, to level {self.level}, {self.scaling} scaling"
+            + (f", kappa {self.kappa:g}" if self.kappa else ""),
+            "coefficient": f"{self.statistic:.4f} on a scale of 0 to 1 "
+            f"(permuted samples average {self.null_distribution.mean():.4f})",
+            "p-value": resampled_pvalue(self.pvalue, self.pvalue_interval, self.n_resamples),
+        }
+        if self.regression:
+            lines["residuals of"] = f"{self.regression} regression"
+        if at := self._strongest:
+            places = (f"{side.words} (level {side.level})" for side in (at.x, at.y))
+            lines["strongest at"] = ", ".join(places)
+        return self._report("Wavelet independence test", lines)
+
+
+def coefficient(
+    x: Variable,
+    y: Variable,
+    *,
+    level: int = 2,
+    kappa: float = 0.0,
+    wavelet: Wavelet = "linear",
+    scaling: Scaling = "range",
+    data: Table | None = None,
+    nan_policy: NanPolicy = "omit",
+    backend: Backend | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> float:
+    """The multi-level wavelet mapping correlation of x and y (Ren et al., Eq. 5).
+
+    It is the largest absolute correlation of a wavelet of x with a wavelet of y, and lies in
+    [0, 1]. The parameters are those of `wit`.
+
+    Examples
+    --------
+    >>> import mwmc
+    >>> round(mwmc.coefficient([-2, -1, 0, 1, 2], [4, 1, 0, 1, 4]), 6)  # Pearson's is 0
+    1.0
+    """
+    mapping = _mapping(level, kappa, wavelet, scaling)
+    sample = read_sample({"x": x, "y": y}, data, nan_policy, backend)
+    columns = [single_column(sample, role, "coefficient") for role in "xy"]
+    with running(columns[0].values, sample.n, workers, progress) as execution:
+        of_x, of_y = _scaled(columns, scaling, execution)
+        return float(np.abs(wavelet_correlations(of_x, of_y, mapping, execution)).max())
+
+
+def wit(
+    x: Variable,
+    y: Variable,
+    *,
+    given: Variable | None = None,
+    regression: Regression | None = None,
+    level: int = 2,
+    kappa: float = 0.0,
+    wavelet: Wavelet = "linear",
+    scaling: Scaling = "range",
+    n_resamples: int = 999,
+    data: Table | None = None,
+    nan_policy: NanPolicy = "omit",
+    rng: Seed = None,
+    backend: Backend | None = None,
+    workers: int | None = None,
+    progress: bool = False,
+) -> WitResult:
+    """Test whether x and y are independent by permuting `coefficient` (Ren et al., Algorithm 1).
+
+    Parameters
+    ----------
+    x, y
+        One column each, of numbers, booleans, dates, durations or ordered categories: an array,
+        a list or a series or, with `data`, a column's name or a Polars expression.
+    given, regression
+        Confounders, and how to remove them: "linear", "spline" (additive) or a scikit-learn-style
+        regressor, which is cross-fitted. The test is then of the residuals, and is right only if
+        the regression is, and the noise is additive. `independence_test` assumes less.
+    level
+        The finest level of wavelets, from 0 to 8. The paper's tables correspond to 1.
+    kappa
+        Added to each variance. With 0, wavelets that are constant on the sample are left out.
+    wavelet
+        The B-spline family: "linear" (the paper's), "haar" or "cubic".
+    scaling
+        How each variable is put on [-1, 1]: by its "range" (the paper's) or by "rank", which
+        outliers do not disturb.
+    n_resamples
+        Permutations to compare with. The smallest possible p-value is 1 / (1 + n_resamples).
+    data
+        A Polars (eager or lazy), pandas or Arrow table, or a dict of columns.
+    nan_policy
+        "omit" drops and counts the rows with a missing value; "raise" refuses them.
+    rng
+        A seed or a NumPy generator.
+    backend
+        "numpy" or "cupy". By default, the work is done where the data are.
+    workers
+        Threads for large inputs: by default one a core, up to 8. The result does not depend on it.
+    progress
+        Show a progress bar on standard error.
+
+    Examples
+    --------
+    >>> import mwmc
+    >>> mwmc.wit("raf", "mek", data=mwmc.datasets.sachs(), scaling="rank", rng=0).pvalue
+    0.001
+    """
+    mapping = _mapping(level, kappa, wavelet, scaling)
+    n_resamples, seed = resamples(n_resamples), seed_from(rng)
+    check_regression(regression, given is not None)
+    roles = {"x": x, "y": y} if given is None else {"x": x, "y": y, "given": given}
+    sample = read_sample(roles, data, nan_policy, backend)
+    columns = [single_column(sample, role, "wit") for role in "xy"]
+    if regression is not None:
+        columns = [residuals(c, sample.variables["given"], regression, seed) for c in columns]
+    with running(columns[0].values, max(sample.n, n_resamples), workers, progress) as execution:
+        of_x, of_y = _scaled(columns, scaling, execution)
+        generator = np.random.default_rng(seed)
+        null = permuted_coefficients(of_x, of_y, mapping, n_resamples, generator, execution)
+    system, sizes = mapping.system, np.abs(null.correlations)
+    count = exceedances(null.coefficients, null.tolerance)
+    p, shown = pvalue(count, n_resamples), preview(columns)
+
+    def extent(column: Column, scaled: Scaled, index: int) -> Extent:
+        ends = scaled.values_between(*system.supports[index])
+        return Extent(column, int(system.levels[index]), *ends)
+
+    # Among equals, the coarsest pair: rounding does not choose.
+    i, j = np.argwhere(sizes >= sizes.max() - null.tolerance)[0]
+    strongest = None
+    if sizes.any():
+        extents = extent(shown[0], of_x, i), extent(shown[1], of_y, j)
+        strongest = Region(*extents, 0, float(null.correlations[i, j]), p)
+    return WitResult(
+        statistic=float(sizes.max()),
+        pvalue=p,
+        **provenance(sample, seed),
+        pvalue_interval=pvalue_interval(count, n_resamples),
+        null_distribution=null.coefficients[1:],
+        level_coefficients=by_level(sizes, system.levels, system.levels),
+        n_resamples=n_resamples,
+        level=mapping.level,
+        kappa=mapping.kappa,
+        wavelet=wavelet,
+        scaling=scaling,
+        regression=regression if isinstance(regression, str | None) else type(regression).__name__,
+        _preview=(shown[:1], shown[1:]),
+        _strongest=strongest,
+        _shifts=(int(system.shifts[i]), int(system.shifts[j])),
+    )
+
+
+def _mapping(level: int, kappa: float, wavelet: Wavelet, scaling: Scaling) -> Mapping:
+    one_of("scaling", scaling, ("range", "rank"))
+    return Mapping(
+        one_of("wavelet", wavelet, tuple(FAMILIES)),
+        whole_number("level", level, 0, HIGHEST_LEVEL),
+        real_number("kappa", kappa, 0, closed=True),
+    )
+
+
+def _scaled(columns: list[Column], scaling: Scaling, execution: Execution) -> list[Scaled]:
+    runner = execution.for_sorting(columns[0].values) if scaling == "rank" else execution.inline()
+    return list(runner.map(lambda column: scale(column.values, scaling), columns))

@@ -1,0 +1,1 @@
+"""Transforms: from a column to ranks, wavelets and feature maps."""

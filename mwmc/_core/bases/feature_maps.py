@@ -1,0 +1,115 @@
+"""Feature maps, which the engine evaluates a chunk of rows at a time, and their moments."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Floats, Indices, arange, gather, namespace, to_device, to_host
+from ..execution import Execution, spans
+
+
+@dataclass(frozen=True)
+class Features:
+    """`size` functions of a variable.
+
+    `at` takes row numbers of any shape and gives a new array of shape (size, *rows.shape), in
+    any memory order. `anchor` is an array with one entry a row, on the variable's device.
+    """
+
+    size: int
+    at: Callable[[Array], Array]
+    anchor: Array
+
+    @property
+    def n(self) -> int:
+        return int(self.anchor.shape[0])
+
+
+def tabulated(codes: Array, table: Floats) -> Features:
+    """Row i has the features `table[:, codes[i]]`."""
+    xp, by_code = namespace(codes), to_device(np.ascontiguousarray(table.T), codes)
+
+    def at(rows: Array) -> Array:
+        values = gather(by_code, gather(codes, rows))
+        return xp.permute_dims(values, (rows.ndim, *range(rows.ndim)))
+
+    return Features(len(table), at, codes)
+
+
+def joined(parts: Sequence[Features]) -> Features:
+    if len(parts) == 1:
+        return parts[0]
+    xp = namespace(parts[0].anchor)
+    size = sum(part.size for part in parts)
+    return Features(size, lambda rows: xp.concat([p.at(rows) for p in parts]), parts[0].anchor)
+
+
+def centred(features: Features, mean: Floats, scales: Floats | None = None) -> Features:
+    xp, centre = namespace(features.anchor), to_device(mean, features.anchor)
+    factors = None if scales is None else to_device(scales, features.anchor)
+
+    def at(rows: Array) -> Array:
+        values, shape = features.at(rows), (-1, *[1] * rows.ndim)
+        values -= xp.reshape(centre, shape)
+        if factors is not None:
+            values *= xp.reshape(factors, shape)
+        return values
+
+    return Features(features.size, at, features.anchor)
+
+
+def centred_within(features: Features, strata: Indices, execution: Execution) -> Features:
+    """Less their mean in each stratum; `strata` holds codes from 0."""
+    xp, order = namespace(features.anchor), np.argsort(strata, kind="stable")
+
+    def of_chunk(span: tuple[int, int]) -> tuple[int, Floats]:
+        rows = order[slice(*span)]
+        last = np.flatnonzero(np.diff(strata[rows], append=-1))
+        running = xp.cumulative_sum(features.at(to_device(rows, features.anchor)), axis=1)
+        totals = to_host(xp.take(running, to_device(last, running), axis=1))
+        return int(strata[rows[0]]), np.diff(totals, axis=1, prepend=0)
+
+    sizes = np.bincount(strata)
+    means = np.zeros((len(sizes), features.size))
+    for first, sums in execution.map(of_chunk, spans(features.n, execution.chunk // features.size)):
+        means[first : first + sums.shape[1]] += sums.T
+    means /= sizes[:, None]
+    own_means = tabulated(to_device(strata, features.anchor), means.T)
+
+    def at(rows: Array) -> Array:
+        values = features.at(rows)
+        values -= own_means.at(rows)
+        return values
+
+    return Features(features.size, at, features.anchor)
+
+
+def moments(
+    features: Features, execution: Execution, *, diagonal: bool = False
+) -> tuple[Floats, Floats]:
+    """The mean, and the covariance matrix over n - 1 or only its `diagonal`."""
+    xp, n = namespace(features.anchor), features.n
+
+    def products(values: Array) -> Floats:
+        squares = namespace(values).sum(values * values, axis=1) if diagonal else values @ values.T
+        return to_host(squares)
+
+    def of_chunk(span: tuple[int, int]) -> tuple[int, Floats, Floats]:
+        values = features.at(arange(*span, features.anchor))
+        mean = xp.mean(values, axis=1)
+        values -= mean[:, None]
+        return span[1] - span[0], to_host(mean), products(values)
+
+    chunks = spans(n, execution.chunk // features.size)
+    runner = execution if len(chunks) > 1 else execution.inline()
+    seen, mean = 0, np.zeros(features.size)
+    scatter = products(mean[:, None])
+    for count, chunk_mean, chunk_scatter in runner.map(of_chunk, chunks):
+        # Pooling centred chunks avoids the cancellation in E[f^2] - E[f]^2.
+        step = chunk_mean - mean
+        scatter += chunk_scatter + products(step[:, None]) * (seen * count / (seen + count))
+        seen += count
+        mean += step * (count / seen)
+        execution.advance(count / n)
+    return mean, scatter / (n - 1)

@@ -1,0 +1,1 @@
+"""Null distributions: by permutation, by sign flips, and by large deviations."""

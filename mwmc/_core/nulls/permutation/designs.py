@@ -1,0 +1,156 @@
+"""Which permutations a test uses.
+
+The rows are put in an order and cut into cycles. A *round* holds several permutations that shift
+x along the cycles, against y. The first round starts from the sample itself, and each later one,
+a coset, from a random permutation of x. Under independence the rounds are exchangeable and so
+are the shifts in a round, so the sample's statistic is equally likely to take any rank.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Indices, arange, namespace
+from ...execution import spans
+from .lengths import MOST_FIXED_SHARE, Workload, cheapest_length
+from .orderings import Orderings, shuffles, stored
+
+# A stratum is cut into cycles whose lengths are powers of two in this range, and one shorter
+# cycle, so that any number of strata needs few different lengths.
+STRATUM_CYCLES = (1024, 512, 256, 128, 64, 32)
+# Cycles of one length shift in bunches: enough for a null with this many degrees of freedom.
+STRATA_FREEDOM = 128
+
+
+@dataclass(frozen=True)
+class Cycles:
+    """`count` cycles laid end to end from place `start`, which all move by the same `shifts`."""
+
+    start: int
+    length: int
+    count: int
+    shifts: Indices
+
+    @property
+    def takes_every_shift_in_turn(self) -> bool:
+        return len(self.shifts) == self.length and bool(np.all(self.shifts[1:] > self.shifts[:-1]))
+
+
+@dataclass(frozen=True)
+class Design:
+    """`cosets(k)` draws the orders of x for the next k rounds; y always keeps `order`.
+
+    `dropped` numbers the permutations, counted through the rounds, that are more than were asked
+    for.
+    """
+
+    parts: tuple[Cycles, ...]
+    order: Orderings
+    cosets: Callable[[int], Orderings]
+    rounds: int
+    dropped: Indices
+
+    @property
+    def per_round(self) -> int:
+        return len(self.parts[0].shifts)
+
+    @property
+    def draws(self) -> int:
+        """Permutations in all, the identity among them."""
+        return self.rounds * self.per_round - len(self.dropped)
+
+
+def free_design(like: Array, draws: int, workload: Workload, rng: np.random.Generator) -> Design:
+    """For exchangeable rows."""
+    n = like.shape[0]
+    length = cheapest_length(n, draws, workload)
+    rounds, per_round, dropped = _rounds(draws, length, rng)
+    parts = _equal_cycles(n, length, n // length, per_round, rng)
+    return Design(parts, shuffles(1, like, rng), lambda k: shuffles(k, like, rng), rounds, dropped)
+
+
+def serial_design(like: Array, draws: int, workload: Workload, rng: np.random.Generator) -> Design:
+    """For stationary series: circular shifts by multiples of a step. There are at most n."""
+    xp, n = namespace(like), like.shape[0]
+    step = max(n // draws, -(-n // workload.longest_cycle), 1)
+    while n % step > MOST_FIXED_SHARE * n:
+        step += 1
+    length = n // step
+
+    def order(start: int, stop: int) -> Array:
+        # Cycle c holds the times c, c + step, ..., so shifting every cycle shifts the series.
+        places = arange(start, stop, like)
+        times = places % length * step + places // length
+        return xp.where(places < length * step, times, places)[None, :]
+
+    parts = _equal_cycles(n, length, step, min(draws, length), rng)
+    return Design(parts, order, lambda _: order, 1, np.arange(0))
+
+
+def stratified_design(
+    like: Array, draws: int, workload: Workload, rng: np.random.Generator, *, strata: Indices
+) -> Design:
+    """For rows that are exchangeable within each stratum; `strata` holds codes from 0."""
+    n, sizes = len(strata), np.bincount(strata)
+    starts = _cycle_starts(sizes, workload.longest_cycle)
+    places = np.concatenate([(at[:, None] + np.arange(k)).ravel() for k, at in starts.items()])
+    bunches, start = [], 0
+    for length, at in starts.items():
+        wanted = (
+            math.ceil(STRATA_FREEDOM * len(at) / n * length / (length - 1)) if length > 1 else 1
+        )
+        for first, last in spans(len(at), -(-len(at) // wanted)):
+            bunches.append((start + first * length, length, last - first))
+        start += length * len(at)
+    # A round takes no more than the root of the group's order, so its draws seldom coincide.
+    order_of_group = min(math.prod(length for _, length, _ in bunches), workload.longest_cycle**2)
+    most = max(*starts, min(math.isqrt(order_of_group), STRATUM_CYCLES[0]))
+    rounds, per_round, dropped = _rounds(draws, most, rng)
+    parts = tuple(Cycles(*bunch, _shifts(bunch[1], per_round, rng)) for bunch in bunches)
+
+    def cosets(count: int) -> Orderings:
+        keys = (strata << 32) + rng.integers(2**32, size=(count, n))
+        return stored(np.argsort(keys, axis=1).take(places, axis=1), like)
+
+    return Design(parts, cosets(1), cosets, rounds, dropped)
+
+
+def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
+    """For each length, longest first, where its cycles start among the rows sorted by stratum."""
+    at, left = np.cumsum(sizes) - sizes, sizes.copy()
+    starts = {}
+    for length in sorted({min(k, longest) for k in STRATUM_CYCLES}, reverse=True):
+        counts = left // length
+        nth = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+        starts[length] = np.repeat(at, counts) + nth * length
+        at, left = at + counts * length, left - counts * length
+    starts |= {int(length): at[left == length] for length in np.unique(left[left > 0])[::-1]}
+    return {length: at for length, at in starts.items() if len(at)}
+
+
+def _equal_cycles(
+    n: int, length: int, count: int, per_round: int, rng: np.random.Generator
+) -> tuple[Cycles, ...]:
+    """`count` cycles, and the rows left over as cycles of one."""
+    shifts = np.arange(length) if per_round == length else _shifts(length, per_round, rng)
+    fixed = Cycles(length * count, 1, n - length * count, np.zeros(per_round, dtype=np.int64))
+    return (Cycles(0, length, count, shifts), fixed)[: 2 if fixed.count else 1]
+
+
+def _rounds(draws: int, most: int, rng: np.random.Generator) -> tuple[int, int, Indices]:
+    """The fewest equal rounds, their size, and a random surplus that spares the identity."""
+    rounds = -(-draws // most)
+    per_round = -(-draws // rounds)
+    total = rounds * per_round
+    if total == draws:
+        return rounds, per_round, np.arange(0)
+    return rounds, per_round, 1 + np.sort(rng.choice(total - 1, total - draws, replace=False))
+
+
+def _shifts(length: int, count: int, rng: np.random.Generator) -> Indices:
+    """An exchangeable sequence of shifts, as distinct as can be, seen from its first."""
+    picks = rng.permutation(max(length, count))[:count]
+    shifts: Indices = (picks - picks[0]) % length
+    return shifts

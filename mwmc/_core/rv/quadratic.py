@@ -1,0 +1,84 @@
+"""Quadratic effects of z: a regression on its terms, and an allowance for those that do not fit.
+
+d columns have d²/2 products, often too many to regress on, and in many dimensions no pair is near.
+But the covariance that all products together cause between u and v has an unbiased estimate. For
+whitened z it is proportional to the U-statistic Σ_{i≠j} (z_i · z_j)² u_i v_j, which holds no term
+u_i v_i. So it takes up no dependence of u and v themselves, and can be subtracted from Eq. 11.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from ..arrays import Array, namespace, to_device, to_host
+from ..linalg import Span, moments, standardised, whitener
+from ..regression import Confounders
+from ..regression.basis import FAR, category_terms, clipped, picked
+from .covariance import unexplained
+from .graph import Graph
+
+Operator: TypeAlias = Callable[[Array], Array]
+
+# Products are regressed on if there are this many rows for each, and they take at most 160 MB.
+_ROWS_PER_PRODUCT = 3
+_MOST_PRODUCT_VALUES = 20_000_000
+# Random quadratic forms that measure how much of one gets through. Each is good to about a fifth.
+_FORMS = 16
+# A direction of z with less than this share of the largest variance is rounding error.
+_FLAT = 1e-10
+
+
+@dataclass(frozen=True)
+class Quadratic:
+    """z's standardised numeric columns, and a span of them, their squares and its categories.
+
+    If `complete`, the span has the columns' products too.
+    """
+
+    z: Array
+    span: Span
+    complete: bool
+
+
+def quadratic(confounders: Confounders) -> Quadratic:
+    xp = namespace(confounders.numeric)
+    z = standardised(clipped(confounders.numeric, FAR))
+    d, n = z.shape
+    complete = d * (d - 1) / 2 <= min(n / _ROWS_PER_PRODUCT, _MOST_PRODUCT_VALUES / n)
+    factors = np.triu_indices(d) if complete else (np.arange(d), np.arange(d))
+    curved = standardised(picked(z, factors[0]) * picked(z, factors[1]))
+    span = Span.of(xp.concat([z, curved, *map(category_terms, confounders.codes)]))
+    return Quadratic(z, span, complete)
+
+
+def allowance(terms: Quadratic, graph: Graph, rng: np.random.Generator) -> Operator:
+    """For residuals on `terms`, the part of `graph.contrasts` that z's products account for."""
+    xp, z = namespace(terms.z), terms.z
+    white = _whitened(z)
+    # Each row's term with itself, less what the squares, which residuals lack, add to it.
+    squares = to_device(whitener(moments(z, z) ** 2), z) @ (z * z)
+    own = xp.sum(white * white, axis=0) ** 2 - xp.sum(squares * squares, axis=0)
+
+    def form(matrix: Array) -> Array:
+        return xp.sum((matrix @ white) * white, axis=0)
+
+    def curvature(variable: Array) -> Array:
+        return xp.stack([form((white * v) @ white.T) - own * v for v in xp.unstack(variable)])
+
+    matrices = to_device(rng.standard_normal((_FORMS, *[white.shape[0]] * 2)), z)
+    forms = xp.stack([form(matrix) for matrix in xp.unstack(matrices)])
+    forms = unexplained(forms, terms.span.exact_residuals(forms))
+    passed, measured = (float(xp.sum(forms * of(forms))) for of in (graph.contrasts, curvature))
+    share = passed / measured if measured else 0.0
+    return lambda variable: share * curvature(variable)
+
+
+def _whitened(z: Array) -> Array:
+    """Principal components of variance 1, which depend on no column's place or sign."""
+    variances, axes = np.linalg.eigh(moments(z, z))
+    kept = np.flatnonzero(variances > _FLAT * variances[-1])
+    white: Array = to_device(axes.T[kept], z) @ z
+    signs = np.where(to_host(white[:, 0]) < 0, -1.0, 1.0)
+    return white * to_device((signs / np.sqrt(variances[kept]))[:, None], z)
