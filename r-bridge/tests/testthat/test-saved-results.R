@@ -1,0 +1,43 @@
+# Results that releases saved, through fixtures/save-results.R. Never write those files again:
+# every later release must open them whole.
+for (path in dir(test_path("fixtures"), "[.]rds$", full.names = TRUE)) {
+  saved <- readRDS(path)
+  results <- saved$results
+  tests <- Filter(function(result) inherits(result, "htest"), results)
+
+  test_that(paste(basename(path), "prints all that it printed"), {
+    for (kind in names(results)) {
+      expect_contains(capture.output(print(results[[kind]])), saved$printed[[kind]])
+    }
+  })
+
+  test_that(paste(basename(path), "tidies"), {
+    for (result in tests) {
+      expect_identical(broom::tidy(result)$p.value, result$p.value)
+    }
+    expect_identical(as.data.frame(results$power)$power, results$power$power)
+    expect_identical(mwmc_sample_size(results$power, 0.5), saved$sample_size)
+    expect_identical(as.data.frame(results$graph), results$graph$edges)
+    expect_identical(rownames(as.matrix(results$graph)), results$graph$nodes)
+  })
+
+  test_that(paste(basename(path), "gives the regions that it gave"), {
+    for (kind in names(saved$regions)) {
+      expect_identical(mwmc_regions(results[[kind]]), saved$regions[[kind]])
+    }
+  })
+
+  test_that(paste(basename(path), "plots"), {
+    for (kind in names(saved$regions)) {
+      strongest <- head(saved$regions[[kind]], 1)
+      labels <- c("120 rows", strongest$x, sprintf("%+#.2g", strongest$correlation))
+      expect_contains(drawn_text(plot(results[[kind]])), labels)
+    }
+    for (result in Filter(function(result) result$n_resamples > 0, tests)) {
+      expect_contains(drawn_text(plot(result, "null")), sprintf("observed %.3g", result$statistic))
+    }
+    expect_contains(drawn_text(plot(results$power)), "sample size")
+    expect_contains(drawn_text(plot(results$screen)), results$screen$x)
+    expect_contains(drawn_text(plot(results$graph)), results$graph$nodes)
+  })
+}
