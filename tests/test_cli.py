@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import pickle
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ from polars.testing import assert_frame_equal
 
 import mwmc
 from mwmc._cli import main
+from mwmc._cli.wording import for_command_line
+from mwmc._core.messages import message_of
 
 CARS = "example:auto_mpg"
 
@@ -144,6 +147,33 @@ def test_an_error_is_one_line(run, table, arguments, status, message):
     found, out, err = run(*arguments)
     assert (found, out, err.count("\n")) == (status, "", 1)
     assert message in err
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("1.5,2\n3,4\n5,6\n", "pass --no-header if the table has no names, or --header if"),
+        ("a,b\n01/02/2024,1\n03/04/2024,2\n", 'pass --date-format "%d/%m/%Y" or --date-format'),
+        ("a,b\n1,2\ninf,3\n2,4\n3,1\n", "or by NA to drop the row"),
+        ("a,b\n" + "".join(f"w{c},1\n" for c in "abcdef"), "name the column in --categorical"),
+    ],
+)
+def test_advice_names_flags(run, tmp_path, content, message):
+    (tmp_path / "t.csv").write_text(content)
+    assert message in run("test", "t.csv", "a", "b")[2]
+
+
+def test_a_column_named_like_an_option_keeps_its_name(run, tmp_path):
+    (tmp_path / "t.csv").write_text("max_depth,b\n1,2\ninf,3\n2,4\n3,1\n")
+    assert "error: max_depth is infinite" in run("test", "t.csv", "max_depth", "b")[2]
+
+
+def test_an_error_keeps_its_options_through_a_pickle():
+    with pytest.raises(ValueError, match=r"^max_lag needs serial=True$") as caught:
+        mwmc.independence_test(range(9), range(9), max_lag=1)
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert str(copy) == str(caught.value)
+    assert for_command_line(message_of(copy)) == "--max-lag needs --serial"
 
 
 def test_output_is_replaced_only_by_a_run_that_succeeds(run, tmp_path):

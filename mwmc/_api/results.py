@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, TypedDict
 
+from .._core.messages import Message, Option
 from .._inputs.backends import Backend, backend_of
 from .._inputs.columns import DataValue
 from .._inputs.sample import Sample
@@ -61,10 +62,10 @@ class Result:
         """The printed form: what was tested, on how many rows, and then `lines`."""
         condition = f" given {listed(self.given)}" if self.given else ""
         rows = f"{self.n:,} used, {self.n_dropped:,} dropped as incomplete"
-        entries = {"rows": rows, **lines, "repeat with": f"rng={self.seed}"}
+        entries = {"rows": rows, **lines, "repeat with": Option("rng", self.seed)}
         width = max(map(len, entries))
-        body = [f"  {label:{width}}  {text}" for label, text in entries.items()]
-        return "\n".join([f"{title} of {listed(self.x)} and {listed(self.y)}{condition}", *body])
+        body = [Message(f"\n  {label:{width}}  ", text) for label, text in entries.items()]
+        return Message(f"{title} of {listed(self.x)} and {listed(self.y)}{condition}", *body)
 
 
 class Provenance(TypedDict):

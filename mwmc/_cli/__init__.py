@@ -6,15 +6,16 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from .._core.messages import message_of
 from .arguments import parse
-from .wording import as_options, one_line
+from .wording import for_command_line, mentions, one_line
 
 FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141  # the last two as a shell reports the signals
 OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def program() -> int:
-    """`main` as a whole process, a tenth of which would go to searching modules for garbage."""
+    """The entry point: `main` with rarer garbage collections, which saves a tenth of its time."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     status = main()
     gc.freeze()
@@ -40,11 +41,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("there is not enough memory; choose fewer columns or rows")
     except (ValueError, TypeError, ImportError, RuntimeError) as error:
-        message = as_options(str(error))
-        excludable = "exclude" in arguments and message.endswith("--categorical")
-        return _fail(message + "; --exclude leaves it out" * excludable)
+        message = message_of(error)
+        excludable = "exclude" in arguments and mentions(message, "categorical")
+        return _fail(for_command_line(message) + "; --exclude leaves it out" * excludable)
     for warning in caught:
-        print(f"mwmc: note: {one_line(as_options(str(warning.message)))}", file=sys.stderr)
+        note = warning.message if isinstance(warning.message, str) else message_of(warning.message)
+        print(f"mwmc: note: {one_line(for_command_line(note))}", file=sys.stderr)
     return 0
 
 

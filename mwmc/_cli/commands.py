@@ -5,6 +5,7 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
+from .._core.messages import Message
 from .._files.request import find_columns
 from .._inputs.options import real_number
 from . import reports
@@ -16,7 +17,7 @@ LONG_TEST = 500_000
 
 
 def run(arguments: Namespace) -> None:
-    real_number("--alpha", arguments.alpha, 0, 1)
+    real_number("alpha", arguments.alpha, 0, 1)
     check_destinations(arguments)
     command = {"test": _test, "screen": _screen, "discover": _discover}[arguments.command]
     deliver(command(arguments), arguments)
@@ -56,7 +57,7 @@ def _screen(arguments: Namespace) -> reports.Report:
     target, given = (find_columns("screen", names, reading.frame.columns) for names in wanted)
     require_values(reading, [*target, *given])
     for reason in reading.unread.values():
-        warnings.warn(f"left out: {reason}", stacklevel=1)
+        warnings.warn(Message("left out: ", reason), stacklevel=1)
     if reading.frame.width - len(reading.unread) < 2:
         require_values(reading, reading.frame.columns)
     pairs = screen(

@@ -1,7 +1,6 @@
 """Each command's result in every format, with its conclusion in plain words."""
 
 import json
-import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from .._api.results import listed
-from .wording import printable
+from .wording import for_command_line, printable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure, SubFigure
@@ -42,7 +41,7 @@ def of_test(result: "IndependenceResult", frame: pl.DataFrame, alpha: float) -> 
         return summary(result, frame[list(result.x)], frame[list(result.y)])
 
     formats = {
-        "table": lambda: _page(_with_seed(repr(result)), _test_conclusion(result, alpha)),
+        "table": lambda: _page(repr(result), _test_conclusion(result, alpha)),
         "csv": lambda: _csv(result.to_polars()),
         "json": as_json,
     }
@@ -101,8 +100,7 @@ def of_graph(graph: "CausalGraph") -> Report:
             f"{arrows} of them could be given a direction. a -> b suggests that a causes b, if "
             "there is no hidden common cause and no feedback; a -- b leaves the direction open."
         )
-        text = _with_seed(repr(graph)).replace(" more in .edges", " more: use --format csv")
-        return _page(text, conclusion if count else "No pair of columns stayed dependent.")
+        return _page(repr(graph), conclusion if count else "No pair of columns stayed dependent.")
 
     def as_json() -> str:
         facts = "nodes", "n", "n_dropped", "alpha", "max_depth", "n_resamples", "seed", "conflicts"
@@ -117,13 +115,9 @@ def of_graph(graph: "CausalGraph") -> Report:
     return Report({**formats, "dot": graph.to_dot}, figure)
 
 
-def _with_seed(text: str) -> str:
-    return re.sub(r"(repeat with +)rng=", r"\1--seed ", text)
-
-
 def _page(body: str, conclusion: str) -> str:
     wrapped = textwrap.fill(conclusion, 100, break_long_words=False, break_on_hyphens=False)
-    return printable(f"{body}\n\n{wrapped}\n")
+    return printable(f"{for_command_line(body)}\n\n{wrapped}\n")
 
 
 def _aligned(frame: pl.DataFrame) -> str:

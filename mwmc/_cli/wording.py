@@ -2,43 +2,45 @@
 
 import re
 
-OPTIONS = (
-    *("backend", "categorical", "columns", "date_format", "decimal", "encoding", "header"),
-    *("max_depth", "max_lag", "max_qvalue", "missing", "n_resamples", "separator", "serial"),
-    *("sheet", "skip_rows", "top"),
-)
-# Quoted text comes first, so that a column called max_depth keeps its name.
-MENTION = re.compile(
-    rf"""(?<!\w)'[^']*'|\b({"|".join(OPTIONS)})=("[^"]*"|\w*)"""
-    rf"""|\b({"|".join(name for name in OPTIONS if "_" in name)})\b"""
-)
-PHRASES = {
-    "pass them with a categorical type": "name the column in --categorical",
-    "rng must": "--seed must",
-    "by NaN": "by NA",
-}
+from .._core.messages import Message, Option, Phrase
+
+# The flags that are not simply the option's name with hyphens.
+FLAGS = {"rng": "seed"}
 
 
-def as_options(message: str) -> str:
-    for phrase, replacement in PHRASES.items():
-        message = message.replace(phrase, replacement)
-    return MENTION.sub(_option, message)
+def for_command_line(text: str) -> str:
+    """With each option that a `Message` mentions spelled as a flag. Plain text is unchanged."""
+    if isinstance(text, Message):
+        return "".join(map(for_command_line, text.parts))
+    if isinstance(text, Phrase):
+        return text.command_line
+    return _flag(text) if isinstance(text, Option) else text
 
 
-def _option(mention: re.Match[str]) -> str:
-    name, value = mention[1] or mention[3], mention[2]
-    if name is None:
-        return mention[0]
-    name = name.replace("_", "-")
-    if value == "False":
-        return f"--no-{name}"
-    return f"--{name}" if value in (None, "", "True") else f"--{name} {value}"
+def mentions(text: str, option: str) -> bool:
+    if isinstance(text, Message):
+        return any(mentions(part, option) for part in text.parts)
+    if isinstance(text, Phrase):
+        return f"--{option}" in text.command_line
+    return isinstance(text, Option) and text.name == option
+
+
+def _flag(option: Option) -> str:
+    name = FLAGS.get(option.name, option.name.replace("_", "-"))
+    match option.value:
+        case False:
+            return f"--no-{name}"
+        case str():
+            return f'--{name} "{option.value}"'
+        case int() if option.value is not True:
+            return f"--{name} {option.value}"
+    return f"--{name}"
 
 
 def one_line(text: str) -> str:
-    return printable(
-        re.sub(r"\s*\n(- )?\s*", " ", text.replace(":\n- ", ": ").replace("\n- ", " | "))
-    )
+    """For standard error. The items of a list of reasons are set apart by bars."""
+    lines = text.replace(":\n- ", ": ").replace("\n- ", " | ").split("\n")
+    return printable(" ".join(filter(None, map(str.strip, lines))))
 
 
 def printable(text: str) -> str:

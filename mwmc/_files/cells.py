@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from .._core.messages import Message, Option
 from .._inputs.spellings import MISSING_SPELLINGS, NEARLY_ALL, NULLS, is_missing
 from .body import Cells
 from .dates import read_dates
@@ -74,7 +75,7 @@ def _read_values(text: pl.Series, request: Request) -> Numbers | pl.Series | str
     if _share(read_dates(sample, request.date_format, final=False)) >= NEARLY_ALL:
         present = _present(text)
         dates = read_dates(present, request.date_format)
-        return _stray(present, dates, "dates", ", date_format=") or dates
+        return _stray(present, dates, "dates", Message(", ", Option("date_format", ...))) or dates
     if _share(read_numbers(sample).either) >= NEARLY_ALL:
         numbers = read_numbers(text)
         if numbers.either.null_count() == text.null_count():
@@ -97,7 +98,11 @@ def _stray(text: pl.Series, parsed: pl.Series, kind: str, option: str) -> str | 
     if rows.is_empty():
         return None
     more = f" (and {len(rows) - 1:,} more)" * (len(rows) > 1)
-    return (
+    return Message(
         f"{text.name!r} is nearly all {kind}, but row {rows[0] + 1:,} of the data holds "
-        f"{text[rows[0]]!r}{more}; correct it, or pass missing={option} or categorical="
+        f"{text[rows[0]]!r}{more}; correct it, or pass ",
+        Option("missing", ...),
+        option,
+        " or ",
+        Option("categorical", ...),
     )

@@ -4,6 +4,8 @@ import re
 
 import polars as pl
 
+from .._core.messages import Message, Option
+
 # Each shape of date, and the formats that it may have.
 MONTH = r"[a-z]{3,9}"
 SHAPES = {
@@ -38,9 +40,13 @@ def read_dates(text: pl.Series, date_format: str | None, *, final: bool = True) 
     for rival in rivals:
         if final and rival.count() == best.count() and not rival.equals(best):
             raise ValueError(
-                f"{text.name!r} holds dates such as {text.filter(rival != best)[0]!r}, with the "
-                f'day or the month first; pass date_format="{formats[0]}" or '
-                f'date_format="{formats[1]}"'
+                Message(
+                    f"{text.name!r} holds dates such as {text.filter(rival != best)[0]!r}, with "
+                    "the day or the month first; pass ",
+                    Option("date_format", formats[0]),
+                    " or ",
+                    Option("date_format", formats[1]),
+                )
             )
     return _narrowed(best)
 
@@ -62,7 +68,9 @@ def _parse(text: pl.Series, day: str) -> pl.Series:
             found = rest.str.to_datetime(day + ending, time_unit="us", strict=False)
         except pl.exceptions.PolarsError as error:
             cause = str(error).splitlines()[0]
-            raise ValueError(f'date_format="{day}" is not a format ({cause})') from None
+            raise ValueError(
+                Message(Option("date_format", day), f" is not a format ({cause})")
+            ) from None
         moments = moments.fill_null(found.dt.replace_time_zone(None))
         if moments.count() == text.count():
             break

@@ -10,6 +10,7 @@ from itertools import islice
 
 import polars as pl
 
+from .._core.messages import Message, Option
 from .._inputs.spellings import NUMBER, DecimalMark, has_decimal_mark, is_missing
 from .body import Cells, name_columns
 from .encodings import as_utf8
@@ -71,7 +72,9 @@ def _dialect(content: bytes, request: Request) -> Dialect:
     except clevercsv.Error as error:
         raise ValueError(f"the file is not a table of text ({error})") from None
     if found is None and not request.separator:
-        raise ValueError('the separator is not clear; name it, as in separator=";"')
+        raise ValueError(
+            Message("the separator is not clear; name it, as in ", Option("separator", ";"))
+        )
     # With one column there is no separator, and any that does not occur will do.
     separator = request.separator or (found and found.delimiter) or "\t"
     escape = "\\" if found and found.escapechar == "\\" and '\\"' in "".join(lines) else None
@@ -157,9 +160,14 @@ def _row_by_row(content: bytes, dialect: Dialect, layout: Layout) -> list[pl.Ser
         lost = dialect.separator == " " and any(row) and len(row) < width
         if lost or "".join(row[width:]).strip():
             raise ValueError(
-                f"line {line} has {len(row)} fields where the header has {width}; put quotation "
-                f"marks around text that holds {dialect.separator!r}, or pass separator= or "
-                "skip_rows= if the table was misjudged"
+                Message(
+                    f"line {line} has {len(row)} fields where the header has {width}; put "
+                    f"quotation marks around text that holds {dialect.separator!r}, or pass ",
+                    Option("separator", ...),
+                    " or ",
+                    Option("skip_rows", ...),
+                    " if the table was misjudged",
+                )
             )
         rows.append(row[:width] + [""] * (width - len(row)))
     return [pl.Series(column, dtype=pl.String) for column in zip(*rows, strict=True)]

@@ -3,11 +3,13 @@
 import codecs
 import re
 
+from .._core.messages import Message, Option
+
 # A table has too few words to tell one code page from another, so only the usual one competes.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 # chardet reads this far past the first byte that is not ASCII. On all, it is slower than Polars.
 SAMPLE_BYTES = 200_000
-ADVICE = 'name its encoding, as in encoding="cp1251"'
+ADVICE = Message("name its encoding, as in ", Option("encoding", "cp1251"))
 
 
 def as_utf8(content: bytes, encoding: str | None) -> bytes:
@@ -18,11 +20,13 @@ def as_utf8(content: bytes, encoding: str | None) -> bytes:
     if encoding is None:
         encoding = chardet.detect(content, max_bytes=size, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise ValueError(f"the file is not CSV, Parquet, Arrow or Excel; if it is text, {ADVICE}")
+        raise ValueError(
+            Message("the file is not CSV, Parquet, Arrow or Excel; if it is text, ", ADVICE)
+        )
     if encoding == "ascii" and not telling:
         return content
     try:
         text = content.decode(encoding)
     except UnicodeError as error:
-        raise ValueError(f"the file is not {encoding} text ({error}); {ADVICE}") from None
+        raise ValueError(Message(f"the file is not {encoding} text ({error}); ", ADVICE)) from None
     return (content if encoding == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)

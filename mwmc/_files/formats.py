@@ -10,6 +10,7 @@ from typing import IO
 
 import polars as pl
 
+from .._core.messages import Message, Option
 from .body import Cells, without_margins
 from .cells import mark_missing, type_columns
 from .delimited import read_delimited
@@ -56,7 +57,11 @@ def read(source: str | os.PathLike[str] | IO[bytes], request: Request) -> Readin
 
 def _require_dates(frame: pl.DataFrame, unread: dict[str, str], date_format: str) -> None:
     if not unread and not any(dtype.is_temporal() for dtype in frame.dtypes):
-        raise ValueError(f'date_format="{date_format}" fits no column; correct it or leave it out')
+        raise ValueError(
+            Message(
+                Option("date_format", date_format), " fits no column; correct it or leave it out"
+            )
+        )
 
 
 def _content(source: str | os.PathLike[str] | IO[bytes]) -> bytes:

@@ -5,6 +5,7 @@ import unicodedata
 
 import polars as pl
 
+from .._core.messages import Message, Option
 from .._inputs.columns import MOST_REGRESSED_CATEGORIES
 from .._inputs.spellings import NEARLY_ALL
 from .request import folded
@@ -27,7 +28,11 @@ def read_labels(text: pl.Series) -> tuple[pl.Series, str | None]:
         usual.setdefault(keys[label], unicodedata.normalize("NFC", label))
     spelling = {label: usual[key] for label, key in keys.items()}
     remarks = (
-        f"in {text.name!r}, {label!r} was read as {chosen!r}; categorical= keeps labels as typed"
+        Message(
+            f"in {text.name!r}, {label!r} was read as {chosen!r}; ",
+            Option("categorical", ...),
+            " keeps labels as typed",
+        )
         for label, chosen in spelling.items()
         if unicodedata.normalize("NFC", label) != chosen
     )

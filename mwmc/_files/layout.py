@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from statistics import median_high
 from typing import TypeAlias
 
+from .._core.messages import Message, Option
 from .._inputs.spellings import is_missing, looks_numeric
 from .request import Request
 
@@ -39,18 +40,27 @@ def find_layout(preview: Sequence[Row], request: Request) -> Layout:
         return Layout([f"column_{j + 1}" for j in range(width)], top, [])
     if request.header is None and _looks_like_data(preview[top]):
         raise ValueError(
-            f"row {top + 1} holds numbers where the column names should be ({_shown(preview[top])})"
-            "; pass header=False if the table has no names, or header=True if these are they"
+            Message(
+                f"row {top + 1} holds numbers where the column names should be "
+                f"({_shown(preview[top])}); pass ",
+                Option("header", False),
+                " if the table has no names, or ",
+                Option("header", True),
+                " if these are they",
+            )
         )
     below = [i for i in filled if i > top]
     if not below:
         raise ValueError(f"the file has no rows of data below row {top + 1}")
-    notes = []
+    notes: list[str] = []
     while len(below) > 1 and _labels_numbers(preview[below[0]], body, numeric):
         units = below.pop(0)
         notes.append(
-            f"row {units + 1} ({_shown(preview[units])}) was taken for units and skipped; if it "
-            f"holds the names, pass skip_rows={units}"
+            Message(
+                f"row {units + 1} ({_shown(preview[units])}) was taken for units and skipped; if "
+                "it holds the names, pass ",
+                Option("skip_rows", units),
+            )
         )
     names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in preview[top]]
     if _has_unannounced_row_names(names, [preview[i] for i in below]):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from .._core.messages import Message, Option
 from .._inputs.spellings import MAYBE_THOUSANDS, DecimalMark
 from .body import Cells
 
@@ -99,8 +100,13 @@ def settle_marks(
         marks = marks or in_file | _customary(numbers, doubtful, cells.separator, in_file)
         if len(marks) != 1:
             raise ValueError(
-                f"{numbers.text.name!r} holds {doubtful[0]!r}, whose mark may be a decimal one or "
-                'group thousands; name the decimal mark with decimal="." or decimal=","'
+                Message(
+                    f"{numbers.text.name!r} holds {doubtful[0]!r}, whose mark may be a decimal "
+                    "one or group thousands; name the decimal mark with ",
+                    Option("decimal", "."),
+                    " or ",
+                    Option("decimal", ","),
+                )
             )
         settled.append(numbers.read(*marks))
     return settled

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .._inputs.options import flag, one_of, whole_number
+from .._core.messages import Message, Option
+from .._inputs.options import flag, must_be, one_of, whole_number
 from .._inputs.spellings import DecimalMark
 
 
@@ -28,9 +29,9 @@ class Request:
     def __post_init__(self) -> None:
         one_of("decimal", self.decimal, (None, ".", ","))
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
-            raise ValueError(f"separator must be one character, not {self.separator!r}")
+            raise ValueError(must_be("separator", f"one character, not {self.separator!r}"))
         if self.date_format is not None and "%" not in self.date_format:
-            raise ValueError(f'date_format must be like "%d/%m/%Y", not {self.date_format!r}')
+            raise ValueError(must_be("date_format", f'like "%d/%m/%Y", not {self.date_format!r}'))
         if self.header is not None:
             flag("header", self.header)
         if self.skip_rows is not None:
@@ -39,13 +40,15 @@ class Request:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
             raise ValueError(
-                f'encoding must be a name such as "cp1251", not {self.encoding!r}'
+                must_be("encoding", f'a name such as "cp1251", not {self.encoding!r}')
             ) from None
 
     def refuse(self, kind: str, *options: str) -> None:
         for option in options:
             if getattr(self, option) is not None:
-                raise ValueError(f"{option}= does not apply to {kind}; leave it out")
+                raise ValueError(
+                    Message(Option(option, ...), f" does not apply to {kind}; leave it out")
+                )
 
 
 def as_list(texts: str | Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import polars as pl
 
+from .._core.messages import Message, Option
 from .._inputs.columns import LARGEST_EXACT_INTEGER
 from .._inputs.spellings import MAYBE_THOUSANDS
 from .body import Cells, name_columns
@@ -67,8 +68,11 @@ def _sheet_with_the_table(previews: Mapping[str, Sheet]) -> str:
     first, *others = tables or [name for name, rows in previews.items() if rows] or previews
     if others:
         raise ValueError(
-            f"the sheets {', '.join(map(repr, [first, *others]))} could each hold the table; "
-            f'choose one, as in sheet="{first}"'
+            Message(
+                f"the sheets {', '.join(map(repr, [first, *others]))} could each hold the table; "
+                "choose one, as in ",
+                Option("sheet", first),
+            )
         )
     return first
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, cast
 
 from .._core.arrays import Array, on_host, to_device, to_host
+from .._core.messages import Message, Option
 
 Backend: TypeAlias = Literal["numpy", "cupy"]
 
@@ -28,12 +29,20 @@ def _gpu_array() -> Array:
         import cupy
     except ImportError as error:
         raise ImportError(
-            'backend="cupy" needs CuPy: install mwmc with its cuda12 or cuda13 extra, as in '
-            'pip install ".[cuda12]" in a clone, or use backend="numpy"'
+            Message(
+                Option("backend", "cupy"),
+                " needs CuPy: install mwmc with its cuda12 or cuda13 extra, as in "
+                'pip install ".[cuda12]" in a clone, or use ',
+                Option("backend", "numpy"),
+            )
         ) from error
     try:
         return cast(Array, cupy.zeros(1))
     except RuntimeError as error:  # CUDA's runtime and driver errors derive from it
         raise RuntimeError(
-            f'backend="cupy" found no usable CUDA device ({error}); use backend="numpy"'
+            Message(
+                Option("backend", "cupy"),
+                f" found no usable CUDA device ({error}); use ",
+                Option("backend", "numpy"),
+            )
         ) from error

@@ -12,12 +12,16 @@ from typing import Any, cast
 import numpy as np
 
 from .._core.arrays import Indices
+from .._core.messages import Message, Phrase
 from .columns import Column, numeric_column
 from .spellings import FORMATTED, NEARLY_ALL, NUMBER, has_decimal_mark, is_missing, looks_numeric
 
 # An offset this many times the range would take about six of float64's digits.
 LARGE_OFFSET = 1e6
-DECLARE = "if these are categories, pass them with a categorical type"
+DECLARE = Message(
+    "if these are categories, ",
+    Phrase("pass them with a categorical type", "name the column in --categorical"),
+)
 
 
 def factorise(name: str, items: Sequence[object]) -> tuple[list[Hashable], Indices]:
@@ -132,14 +136,20 @@ def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal 
             spelled = texts[i].replace(",", ".") if commas else texts[i]
             if not NUMBER.fullmatch(spelled):
                 raise ValueError(
-                    f"{name} is text that is nearly all numbers (or dates), but {texts[i]!r} "
-                    f"cannot be read as one for certain; convert or correct it or, {DECLARE}"
+                    Message(
+                        f"{name} is text that is nearly all numbers (or dates), but {texts[i]!r} "
+                        "cannot be read as one for certain; convert or correct it or, ",
+                        DECLARE,
+                    )
                 )
             numbers[i] = Decimal(spelled)
         return numbers
     if len(filled) > 4 and len(filled) >= NEARLY_ALL * counts[present].sum():
         raise ValueError(
-            f"{name} is text that is nearly all distinct, such as {filled[0]!r}; convert it to "
-            f"numbers or dates or, {DECLARE}"
+            Message(
+                f"{name} is text that is nearly all distinct, such as {filled[0]!r}; convert it "
+                "to numbers or dates or, ",
+                DECLARE,
+            )
         )
     return None

@@ -7,6 +7,8 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
+from .._core.messages import Message, Option
+
 Choice = TypeVar("Choice")
 Seed: TypeAlias = (
     int | np.integer | np.random.Generator | np.random.BitGenerator | np.random.SeedSequence | None
@@ -15,24 +17,28 @@ Seed: TypeAlias = (
 MOST_RESAMPLES = 10**8  # 800 MB of statistics
 
 
+def must_be(option: str, requirement: str) -> Message:
+    return Message(Option(option), f" must be {requirement}")
+
+
 def one_of(name: str, value: Choice, choices: Sequence[object]) -> Choice:
     if not isinstance(value, str | None) or value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+        raise ValueError(must_be(name, f"one of {', '.join(map(repr, choices))}, not {value!r}"))
     return value
 
 
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool):
-        raise TypeError(f"{name} must be True or False, not {value!r}")
+        raise TypeError(must_be(name, f"True or False, not {value!r}"))
     return bool(value)
 
 
 def whole_number(name: str, value: object, low: int, high: float = math.inf) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise TypeError(f"{name} must be a whole number, not {value!r}")
+        raise TypeError(must_be(name, f"a whole number, not {value!r}"))
     if not low <= int(value) <= high:
         allowed = f"from {low} to {high:,}" if high < math.inf else f"at least {low}"
-        raise ValueError(f"{name} must be {allowed}, not {value}")
+        raise ValueError(must_be(name, f"{allowed}, not {value}"))
     return int(value)
 
 
@@ -41,12 +47,12 @@ def real_number(
 ) -> float:
     """A finite number strictly between the limits or, if `closed`, perhaps at one."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise TypeError(f"{name} must be a number, not {value!r}")
+        raise TypeError(must_be(name, f"a number, not {value!r}"))
     number = float(value)
     if not math.isfinite(number) or not (low <= number <= high if closed else low < number < high):
         above, below = ("at least", "at most") if closed else ("above", "below")
         upper = f"{below} {high:g}" if high < math.inf else "finite"
-        raise ValueError(f"{name} must be {above} {low:g} and {upper}, not {value}")
+        raise ValueError(must_be(name, f"{above} {low:g} and {upper}, not {value}"))
     return number
 
 

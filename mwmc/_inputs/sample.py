@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from .._core.arrays import Array, namespace, to_device, to_host
 from .._core.groups import by_appearance
+from .._core.messages import Message, Phrase
 from .backends import Backend, mover
 from .columns import Column
 from .options import one_of
@@ -73,8 +74,10 @@ def complete_rows(
         names = ", ".join(read)
         dropped = f" once {total - n} with missing values are dropped" if n < total else ""
         raise ValueError(
-            f"{names} have {n} complete rows{dropped}; at least {FEWEST_ROWS} are needed"
-            + ("" if n < total else " (names of columns need their table, as data=)")
+            Message(
+                f"{names} have {n} complete rows{dropped}; at least {FEWEST_ROWS} are needed",
+                "" if n < total else Phrase(" (names of columns need their table, as data=)"),
+            )
         )
 
     def complete(column: Column) -> Column:
@@ -113,8 +116,12 @@ def missing_rows(column: Column) -> Array | None:
         infinite = xp.isinf(values) if missing is None else xp.isinf(values) & ~missing
         if bool(xp.any(infinite)):
             raise ValueError(
-                f"{column.name} is infinite in row {_first(infinite)} (counted from 0); replace "
-                "it by a finite value, or by NaN to drop the row"
+                Message(
+                    f"{column.name} is infinite in row {_first(infinite)} (counted from 0); "
+                    "replace it by a finite value, or by ",
+                    Phrase("NaN", "NA"),
+                    " to drop the row",
+                )
             )
         missing = xp.isnan(values) if missing is None else xp.isnan(values) | missing
     return missing if missing is not None and bool(xp.any(missing)) else None

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from ..._core.execution import Execution
 from ..._core.graphs import Pattern, Search, Skeleton, Test, find_colliders, find_skeleton, orient
+from ..._core.messages import Message, Option
 from ..._inputs.backends import Backend, backend_of
 from ..._inputs.columns import Column
 from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
@@ -215,8 +216,14 @@ def _resamples(n_resamples: int | None, alpha: float) -> int:
     n_resamples = whole_number("n_resamples", n_resamples, 1, MOST_RESAMPLES)
     if 1 / (1 + n_resamples) > alpha:
         raise ValueError(
-            f"{n_resamples:,} permutations give no p-value as small as alpha = {alpha:g}, so every "
-            f"edge would go; raise alpha, or n_resamples (up to {MOST_RESAMPLES:,})"
+            Message(
+                f"{n_resamples:,} permutations give no p-value as small as alpha = {alpha:g}, so "
+                "every edge would go; raise ",
+                Option("alpha"),
+                ", or ",
+                Option("n_resamples"),
+                f" (up to {MOST_RESAMPLES:,})",
+            )
         )
     return n_resamples
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..._core.messages import Message, Option, Phrase
 from ..._inputs.backends import Backend
 
 if TYPE_CHECKING:
@@ -123,21 +124,20 @@ class CausalGraph:
             "isolated": ", ".join(node for node in self.nodes if node not in linked),
             "copies": "; ".join(" = ".join(group) for group in self.copies),
             "conflicts": f"{len(self.conflicts)} colliders not drawn" if self.conflicts else "",
-            "repeat with": "" if self.seed is None else f"rng={self.seed}",
+            "repeat with": "" if self.seed is None else Option("rng", self.seed),
         }
         shown = self._edges[:MOST_PRINTED_EDGES]
         links = [f"{e.source} {'->' if e.directed else '--'} {e.target}" for e in shown]
         width, hidden = max(map(len, links), default=0), len(self._edges) - len(shown)
-        return "\n".join(
-            [
-                f"Causal graph of {len(self.nodes)} variables, by the PC algorithm",
-                *(f"  {label:11}  {text}" for label, text in entries.items() if text),
-                *(
-                    f"    {link:{width}}  largest p {edge.pvalue:.2g}"
-                    for link, edge in zip(links, shown, strict=True)
-                ),
-                *([f"    and {hidden:,} more in .edges"] if hidden else []),
-            ]
+        rest = Message(f"\n    and {hidden:,} more", Phrase(" in .edges", ": use --format csv"))
+        return Message(
+            f"Causal graph of {len(self.nodes)} variables, by the PC algorithm",
+            *(Message(f"\n  {label:11}  ", text) for label, text in entries.items() if text),
+            *(
+                f"\n    {link:{width}}  largest p {edge.pvalue:.2g}"
+                for link, edge in zip(links, shown, strict=True)
+            ),
+            rest if hidden else "",
         )
 
 

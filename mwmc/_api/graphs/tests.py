@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 from ..._core.arrays import Indices
 from ..._core.execution import Execution
 from ..._core.graphs import Answers, Pair, Test
+from ..._core.messages import Message, Option
 from ..._inputs.columns import Column, as_arrays
 from ..._inputs.sample import Sample
 from ..independence.call import exact_strata, examine, rescuing_ties
@@ -126,8 +127,11 @@ def _naming(given: Sequence[Column]) -> Iterator[None]:
     except ValueError as error:
         names = ", ".join(column.name for column in given)
         raise ValueError(
-            f"discover cannot condition on {names}, and with max_depth=0 conditions on nothing: "
-            f"{error}"
+            Message(
+                f"discover cannot condition on {names}, and with ",
+                Option("max_depth", 0),
+                f" conditions on nothing: {error}",
+            )
         ) from error
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from ..._core.arrays import Indices, to_device
 from ..._core.execution import Execution
 from ..._core.groups import cells, filled_cells
+from ..._core.messages import Message, Option
 from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
 from ..._core.omnibus.combination import COMBINED_TIE
 from ..._core.omnibus.permuted import Exchange, Outcome, permutation_test
@@ -86,11 +87,15 @@ def independence_test(
         given = None
     if flag("serial", serial) and (given is not None or strata is not None):
         raise ValueError(
-            "serial=True does not combine with given or strata: no test here holds its level on "
-            "conditioned series. Test each group's series, or residuals from a time series model"
+            Message(
+                Option("serial", True),
+                " does not combine with given or strata: no test here holds its level on "
+                "conditioned series. Test each group's series, or residuals from a time series "
+                "model",
+            )
         )
     if max_lag is not None and not serial:
-        raise ValueError("max_lag needs serial=True")
+        raise ValueError(Message(Option("max_lag"), " needs ", Option("serial", True)))
     roles = {"x": x, "y": y, "given": given, "strata": strata}
     roles = {role: part for role, part in roles.items() if role in ("x", "y") or part is not None}
     sample = read_sample(roles, data, nan_policy, backend, groups=["strata"])
@@ -205,8 +210,11 @@ def _by_regression(sample: Sample) -> tuple[float, float, float, float]:
 def _require_default(n_resamples: int) -> None:
     if n_resamples != DEFAULT_RESAMPLES:
         raise ValueError(
-            "n_resamples does not apply: given is not discrete with filled cells, so the p-value "
-            "comes from a formula, which resolves it far below 0.001. Leave n_resamples out"
+            Message(
+                Option("n_resamples"),
+                " does not apply: given is not discrete with filled cells, so the p-value comes "
+                "from a formula, which resolves it far below 0.001. Leave it out",
+            )
         )
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..._core.arrays import Floats, Indices, on_host
+from ..._core.messages import Message, Option
 from ..._core.screening.columns import screened
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
 from ..._core.screening.tiles import tiles
@@ -149,8 +150,13 @@ def _require_few_pairs(pairs: int, keeps_all: bool) -> None:
         )
     if keeps_all and pairs > MOST_RESULT_ROWS:
         raise ValueError(
-            f"the result would have over {MOST_RESULT_ROWS:,} rows; keep the strongest pairs with "
-            "top=, or the significant ones with a small max_qvalue="
+            Message(
+                f"the result would have over {MOST_RESULT_ROWS:,} rows; keep the strongest pairs "
+                "with ",
+                Option("top", ...),
+                ", or the significant ones with a small ",
+                Option("max_qvalue", ...),
+            )
         )
 
 

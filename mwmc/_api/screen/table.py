@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..._core.arrays import namespace, to_host
+from ..._core.messages import Message, message_of
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import Column
 from ..._inputs.sample import FEWEST_ROWS, NanPolicy, common_length, complete_rows, missing_rows
@@ -108,12 +109,13 @@ def read_table(
             for column in read:
                 _require_few_categories(column)
         except (TypeError, ValueError) as error:
-            faults.append(str(error))
+            faults.append(Message("\n- ", message_of(error)))
         else:
             kept += read
     if len(kept) < (1 if "target" in roles else 2):
-        reasons = "".join(f"\n- {fault}" for fault in faults)
-        raise ValueError(f"data has too few columns that can be screened to make a pair{reasons}")
+        raise ValueError(
+            Message("data has too few columns that can be screened to make a pair", *faults)
+        )
     every = {"data": kept, **roles}
     if (rows := common_length(every)) < FEWEST_ROWS:
         raise ValueError(f"data has {rows} rows; at least {FEWEST_ROWS} are needed")
@@ -122,7 +124,7 @@ def read_table(
     table = _on_device(every, backend)
     if faults:
         heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
-        warnings.warn("\n- ".join([heading, *faults]), ColumnsLeftOutWarning, stacklevel=3)
+        warnings.warn(Message(heading, *faults), ColumnsLeftOutWarning, stacklevel=3)
     return table
 
 

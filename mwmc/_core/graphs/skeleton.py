@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from ..execution import silent
+from ..messages import Message, Option
 from .knowledge import Knowledge, Pair, Relation
 
 Given: TypeAlias = tuple[int, ...]
@@ -127,8 +128,11 @@ def _questions(
         total += comb(len(pool), depth)
         if total > MOST_TESTS_AT_ONE_DEPTH:
             raise ValueError(
-                f"the graph is so dense that depth {depth} needs more than "
-                f"{MOST_TESTS_AT_ONE_DEPTH:,} tests; pass max_depth={depth - 1}, a lower alpha, "
-                "tiers or fewer columns"
+                Message(
+                    f"the graph is so dense that depth {depth} needs more than "
+                    f"{MOST_TESTS_AT_ONE_DEPTH:,} tests; pass ",
+                    Option("max_depth", depth - 1),
+                    ", a lower alpha, tiers or fewer columns",
+                )
             )
     return ((pair, given) for pair, pool in pools() for given in combinations(sorted(pool), depth))
