@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .._core.arrays import Indices
 from .._core.omnibus.patches import Patches, Supports
 from .._inputs.columns import Column, DataValue
 from .results import stretch
@@ -48,6 +49,13 @@ class Region:
     pvalue: float
 
 
+def strongest_first(patches: Patches, alpha: float) -> Indices:
+    """The pairs with an adjusted p-value of at most `alpha`, as indices of the flattened arrays."""
+    found = np.flatnonzero((patches.pvalues <= alpha) & (patches.correlations != 0))
+    # Rounded, so that equals stay in order from coarse to fine.
+    return found[np.argsort(-patches.scores.ravel()[found].round(6), kind="stable")]
+
+
 def find_regions(
     patches: Patches, x: Sequence[Column], y: Sequence[Column], alpha: float, most: int | None
 ) -> list[Region]:
@@ -58,9 +66,7 @@ def find_regions(
         return Extent(columns[supports.columns[i]], int(supports.levels[i]), *ends)
 
     pvalues = patches.pvalues
-    found = (pvalues <= alpha) & (patches.correlations != 0)
-    # Rounded, so that equals stay in order from coarse to fine.
-    order = np.argsort(-patches.scores[found].round(6), kind="stable")[:most]
+    places = np.unravel_index(strongest_first(patches, alpha)[:most], pvalues.shape)
     return [
         Region(
             extent(patches.x, x, i),
@@ -69,7 +75,7 @@ def find_regions(
             float(patches.correlations[i, j, k]),
             float(pvalues[i, j, k]),
         )
-        for i, j, k in np.argwhere(found)[order]
+        for i, j, k in zip(*places, strict=True)
     ]
 
 

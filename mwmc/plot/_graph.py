@@ -6,6 +6,7 @@ import numpy as np
 
 from .._api.graphs.result import CausalGraph
 from ._canvas import NEUTRAL, axes, literal
+from ._geometry import circle_layout
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,7 +26,7 @@ def graph(result: CausalGraph, *, ax: "Axes | None" = None) -> "Axes":
         )
     side = max(4.5, 2 + 0.2 * count)
     ax = axes(ax, side, side)
-    places = _on_a_circle(result)
+    places = circle_layout(result)
     for name, (x, y) in places.items():
         # Labels go outside the circle, along the radius when they are many, and so cross nothing.
         across = "left" if x > 0 else "right"
@@ -53,17 +54,3 @@ def graph(result: CausalGraph, *, ax: "Axes | None" = None) -> "Axes":
     ax.set(xlim=(-1.15, 1.15), ylim=(-1.15, 1.15), aspect="equal")
     ax.set_axis_off()
     return ax
-
-
-def _on_a_circle(result: CausalGraph) -> dict[str, tuple[float, float]]:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
-    names = sorted(result.nodes)
-    linked = np.zeros((len(names), len(names)))
-    for edge in result._edges:
-        linked[names.index(edge.source), names.index(edge.target)] = 1
-    order = reverse_cuthill_mckee(csr_array(linked + linked.T), symmetric_mode=True)
-    # A quarter step keeps every node off the vertical axis, where a label has no side.
-    angles = 2 * np.pi * (np.arange(len(names)) + 0.25) / len(names)
-    return {names[j]: (np.sin(a), np.cos(a)) for j, a in zip(order, angles, strict=True)}

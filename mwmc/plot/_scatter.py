@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._api.independence.result import IndependenceResult
-from .._api.regions import Extent, Region
 from .._api.wit.call import WitResult
 from .._core.arrays import Floats, as_floats
 from .._inputs.columns import Column
@@ -15,6 +14,7 @@ from .._inputs.options import whole_number
 from .._inputs.sample import read_sample
 from .._inputs.variables import Table, Variable
 from ._canvas import NEGATIVE, NEUTRAL, POSITIVE, axes, literal
+from ._geometry import Box, scatter_geometry
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 MOST_POINTS = 20_000  # more are drawn as a density
 MOST_TICKS = 25
-# A region is drawn only if no stronger one covers this share of it, or it of that one.
-OVERLAP = 0.4
 
 
 def scatter(
@@ -41,23 +39,17 @@ def scatter(
     tested to draw all, as a density if there are many. Of vectors, the columns with the strongest
     region are drawn, and series are drawn at that region's lag.
     """
-    max_regions = whole_number("max_regions", max_regions, 0)
-    regions = result._regions()
-    sides = result._preview
-    first = regions[0] if regions else None
-    drawn = [first.x.column, first.y.column] if first else [side[0] for side in sides]
-    lag = first.lag if first else 0
-    same = [
-        r for r in regions if r.x.column is drawn[0] and r.y.column is drawn[1] and r.lag == lag
-    ]
+    geometry = scatter_geometry(result, whole_number("max_regions", max_regions, 0))
+    held = result._preview[0][geometry.x], result._preview[1][geometry.y]
+    drawn, lag = list(held), geometry.lag
     if x is not None or y is not None or data is not None:
         drawn = _all_rows(result, drawn, x, y, data)
     ax = axes(ax)
     across, up = (_placed(column, _jittered(column)) for column in drawn)
     rows = np.arange(max(lag, 0), len(up) + min(lag, 0))
     _draw_points(ax, across[rows - lag], up[rows])
-    for region in _distinct(same, max_regions):
-        _draw_region(ax, region)
+    for box in geometry.boxes:
+        _draw_box(ax, box, *held)
     _label(ax.xaxis, drawn[0], "")
     _label(ax.yaxis, drawn[1], f", {abs(lag)} {'later' if lag > 0 else 'earlier'}" if lag else "")
     shown = len(up)
@@ -126,37 +118,16 @@ def _draw_points(ax: "Axes", x: Floats, y: Floats) -> None:
     ax.autoscale()
 
 
-def _distinct(regions: Sequence[Region], most: int) -> list[Region]:
-    def shared(a: Extent, b: Extent) -> float:
-        """The share of the fewer rows under one extent that are under the other too."""
-        values = a.column.values
-        in_a, in_b = ((values >= e.low) & (values <= e.high) for e in (a, b))
-        return float(np.sum(in_a & in_b) / max(1, min(in_a.sum(), in_b.sum())))
-
-    kept: list[Region] = []
-    for region in regions:
-        if len(kept) < most and all(
-            shared(region.x, other.x) * shared(region.y, other.y) < OVERLAP for other in kept
-        ):
-            kept.append(region)
-    return kept
-
-
-def _draw_region(ax: "Axes", region: Region) -> None:
+def _draw_box(ax: "Axes", box: Box, x: Column, y: Column) -> None:
     from matplotlib.patches import Rectangle
 
-    def ends(extent: Extent) -> Floats:
-        margin = 0.0 if extent.column.kind == "numeric" else 0.4
-        return _placed(extent.column, np.array([extent.low - margin, extent.high + margin]))
-
-    (left, right), (bottom, top) = ends(region.x), ends(region.y)
-    colour = POSITIVE if region.correlation > 0 else NEGATIVE
+    left, right = _placed(x, np.array([box.left, box.right]))
+    bottom, top = _placed(y, np.array([box.bottom, box.top]))
+    colour = POSITIVE if box.correlation > 0 else NEGATIVE
     size = right - left, top - bottom
     ax.add_patch(Rectangle((left, bottom), *size, edgecolor=colour, facecolor=(colour, 0.08)))
     ax.annotate(
-        f"{region.correlation:+.2f}"
-        if abs(region.correlation) >= 0.1
-        else f"{region.correlation:+.2g}",
+        f"{box.correlation:+.2f}" if abs(box.correlation) >= 0.1 else f"{box.correlation:+.2g}",
         (right, top),
         xytext=(-3, -3),
         textcoords="offset points",

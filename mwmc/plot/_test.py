@@ -10,6 +10,7 @@ from .._api.rv.call import ConditionalRvResult
 from .._api.wit.call import WitResult
 from .._inputs.variables import Table, Variable
 from ._canvas import POSITIVE, axes, literal, new_figure
+from ._geometry import null_histogram
 from ._scatter import scatter
 
 if TYPE_CHECKING:
@@ -50,16 +51,13 @@ def null(
     if not values.size:
         raise ValueError("the regression test has no null distribution to draw; use scatter")
     ax = axes(ax)
-    low, high = values.min(), values.max()
-    width = high - low if high - low > 1e-6 else 1.0
-    ax.hist(values, bins=40, range=(low, low + width), color="0.7")
-    # A statistic far off the scale would flatten the histogram, so an arrow points to it.
-    edge = low + 1.25 * width
-    if result.statistic <= edge:
+    histogram = null_histogram(values)
+    ax.hist(histogram.edges[:-1], histogram.edges.tolist(), weights=histogram.counts, color="0.7")
+    if result.statistic <= histogram.limit:
         ax.axvline(result.statistic, color=POSITIVE, label=f"observed {result.statistic:.3g}")
         ax.legend(frameon=False)
     else:
-        ax.set_xlim(right=edge)
+        ax.set_xlim(right=histogram.limit)
         ax.annotate(
             f"observed {result.statistic:.3g}",
             xy=(1, 0.5),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .._core.arrays import Array, Floats, as_floats
+from .._core.arrays import Array, Floats
 from .._core.groups import by_appearance
 from .._inputs.columns import Column
 from ._wire import NA_INTEGER, Attributed, Logical, texts
@@ -128,13 +128,14 @@ def as_variable(vectors: Sequence[RVector]) -> dict[str, Array | Column]:
 
 
 def on_r_scale(column: Column, values: Array) -> Floats:
-    """Some of a column's values, as the numbers that lie under `column_vector`."""
+    """Some of a column's values, as the bare numbers of the R vector that `column_vector` makes."""
+    numbers = values.astype(np.float64)
     if column.kind != "numeric":
-        return as_floats(values) + 1
+        return numbers + 1
     if not isinstance(column.origin, np.datetime64 | np.timedelta64):
-        return as_floats(values) + float(column.origin)
+        return numbers + float(column.origin)
     unit, step = np.datetime_data(column.origin.dtype)
-    ticks = (as_floats(values) + float(column.origin.astype(np.int64))) * step
+    ticks = (numbers + float(column.origin.astype(np.int64))) * step
     kept = ("D",) if isinstance(column.origin, np.datetime64) else _UNITS.values()
     per_second = float(np.timedelta64(1, "s") / np.array(1, dtype=f"m8[{unit}]"))
     return ticks if unit in kept else ticks / per_second

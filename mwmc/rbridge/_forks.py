@@ -1,7 +1,8 @@
 """Polars in the children of `parallel::mclapply`.
 
 A child inherits Polars' thread pool without its threads, and would wait for them for ever. So it
-hands such work to a Python of its own, which ends when the child closes its input.
+hands such work to a Python of its own, which ends when the child closes its input. A spawned
+`ProcessPoolExecutor` will not do: its worker outlives a child, which ends without Python's cleanup.
 """
 
 import os
@@ -15,7 +16,7 @@ from typing import IO, cast
 
 _WORKER = "import sys; sys.path.insert(0, sys.argv[1]); import {0}; {0}.work()"
 
-# The last process that was seen without Polars, and so may have started it.
+# The process that owns Polars' threads: the last one seen before Polars was imported.
 _owner = os.getpid()
 
 

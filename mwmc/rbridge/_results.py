@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from .._api.graphs.result import CausalGraph
 from .._api.independence.result import IndependenceResult
 from .._api.power.call import PowerCurve
-from .._api.regions import Extent
+from .._api.regions import Extent, strongest_first
 from .._api.results import Result
+from .._api.rv.call import ConditionalRvResult
 from .._api.wit.call import WitResult
 from .._core.arrays import Array
 from .._core.omnibus.patches import Supports
 from .._inputs.columns import Column
-from ..plot._graph import _on_a_circle
+from ..plot._geometry import Box, circle_layout, null_histogram, scatter_geometry
 from ._columns import column_vector, data_frame, from_polars, on_r_scale
 from ._wire import Attributed, texts
 
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 
 Record: TypeAlias = Result | PowerCurve | CausalGraph
 Convertible: TypeAlias = "Record | pl.DataFrame | NDArray[np.float64] | float | None"
+
+# A result holds this many boxes, of which plot() draws the first `max_regions`.
+MOST_BOXES = 50
 
 
 def plain(value: Convertible) -> object:
@@ -59,12 +63,29 @@ def _fields(record: Record) -> dict[str, object]:
             role: {column.name: column_vector(column) for column in columns}
             for role, columns in zip("xy", record._preview, strict=True)
         }
-        found["wavelets"] = _strongest(record) if isinstance(record, WitResult) else _all(record)
+        found["wavelets"] = (
+            _strongest_pair(record) if isinstance(record, WitResult) else _wavelet_pairs(record)
+        )
+    if isinstance(record, IndependenceResult | WitResult | ConditionalRvResult):
+        null = record.null_distribution
+        found["geometry"] = {
+            "scatter": None if isinstance(record, ConditionalRvResult) else _scatter(record),
+            "null": vars(null_histogram(null)) if null.size else None,
+        }
     return found
 
 
+def _scatter(result: IndependenceResult | WitResult) -> dict[str, object]:
+    scatter = scatter_geometry(result, MOST_BOXES)
+    sides = np.array(scatter.boxes).reshape(-1, len(Box._fields)).T
+    sides[0:2] = on_r_scale(result._preview[0][scatter.x], sides[0:2])
+    sides[2:4] = on_r_scale(result._preview[1][scatter.y], sides[2:4])
+    boxes = dict(zip(Box._fields, sides, strict=True))
+    return {"x": scatter.x + 1, "y": scatter.y + 1, "lag": scatter.lag, "boxes": boxes}
+
+
 def _graph(graph: CausalGraph) -> dict[str, object]:
-    edges, separations, places = graph._edges, graph._separations, _on_a_circle(graph)
+    edges, separations, places = graph._edges, graph._separations, circle_layout(graph)
     return {
         "test_options": {
             name: value if isinstance(value, str | int | float | None) else repr(value)
@@ -93,8 +114,8 @@ def _graph(graph: CausalGraph) -> dict[str, object]:
     }
 
 
-def _all(result: IndependenceResult) -> dict[str, object] | None:
-    """Every pair of wavelets, by lag within y's wavelet within x's. R picks regions from them."""
+def _wavelet_pairs(result: IndependenceResult) -> dict[str, object] | None:
+    """Every pair of wavelets, the lag varying fastest and x's slowest, and their ranking."""
     if (patches := result._patches) is None:
         return None
     return {
@@ -102,7 +123,7 @@ def _all(result: IndependenceResult) -> dict[str, object] | None:
         "y": _supports(patches.y, result._preview[1]),
         "lag": patches.lags,
         "correlation": patches.correlations.ravel(),
-        "score": patches.scores.ravel(),
+        "order": strongest_first(patches, 1.0) + 1,
         "pvalue": patches.pvalues.ravel(),
     }
 
@@ -116,7 +137,7 @@ def _supports(supports: Supports, columns: tuple[Column, ...]) -> dict[str, Arra
     return {"column": supports.columns + 1, "level": supports.levels, "low": low, "high": high}
 
 
-def _strongest(result: WitResult) -> dict[str, object] | None:
+def _strongest_pair(result: WitResult) -> dict[str, object] | None:
     if (region := result._strongest) is None:
         return None
 
@@ -129,6 +150,6 @@ def _strongest(result: WitResult) -> dict[str, object] | None:
         "y": support(region.y, result._shifts[1]),
         "lag": 0,
         "correlation": region.correlation,
-        "score": abs(region.correlation),
+        "order": 1,
         "pvalue": region.pvalue,
     }

@@ -2,11 +2,14 @@
 
 Both transports carry these bytes, so they cannot differ, and R's half is `serialize` and
 `unserialize`. Converting a result object by object through rpy2 takes longer than the test.
+The rdata package has this format too, but it takes about 40 times as long to write a result, and
+imports pandas; nanoarrow would need an R package, which rpy2's users need not have.
 """
 
 import struct
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from io import BytesIO
 
 import numpy as np
@@ -18,7 +21,7 @@ _NULL = 254
 _IS_OBJECT, _HAS_ATTRIBUTES, _HAS_TAG, _UTF8 = 1 << 8, 1 << 9, 1 << 10, 1 << 15
 _DTYPES = {_LOGICAL: np.int32, _INTEGER: np.int32, _DOUBLE: np.float64}
 _TYPES = {"b": _LOGICAL, "i": _INTEGER, "f": _DOUBLE}
-_TWO_INTEGERS = struct.Struct("ii")
+_TWO_INTEGERS, _ONE_INTEGER, _ONE_DOUBLE = map(struct.Struct, ("ii", "iii", "iid"))
 # Native byte order; version 2, which has no compact forms; written by, and for, R 2.3.0.
 _HEADER = b"B\n" + struct.pack("iii", 2, 0x020300, 0x020300)
 _END = struct.pack("i", _NULL)
@@ -41,6 +44,10 @@ class Logical:
     codes: Array
 
 
+class _Written(bytes):
+    """A value that is already serialized."""
+
+
 def texts(strings: object) -> Array:
     """A character vector, in which None is NA."""
     return np.array(strings, dtype=object)
@@ -60,11 +67,15 @@ def _write(value: object, attributes: Mapping[str, object], parts: list[bytes]) 
     if value is None:
         parts.append(_END)
         return
+    # Most of a result's values are single ones, for which an array is a slow detour.
+    if not attributes and (scalar := _scalar(value)):
+        parts.append(scalar)
+        return
     if isinstance(value, Attributed):
         _write(value.value, value.attributes, parts)
         return
     if isinstance(value, dict):
-        names = {"names": texts(list(value))} if value else {}
+        names = {"names": _names(tuple(value))} if value else {}
         value, attributes = list(value.values()), {**names, **attributes}
     elif isinstance(value, np.ndarray) and value.ndim > 1:
         value, attributes = value.ravel("F"), {"dim": np.array(value.shape), **attributes}
@@ -78,9 +89,29 @@ def _write(value: object, attributes: Mapping[str, object], parts: list[bytes]) 
         parts += _TWO_INTEGERS.pack(kind | flags, length), content
     if attributes:
         for name, attribute in attributes.items():
-            parts += _TWO_INTEGERS.pack(_PAIR | _HAS_TAG, _SYMBOL), _string(name)
+            parts.append(_tag(name))
             _write(attribute, {}, parts)
         parts.append(_END)
+
+
+def _scalar(value: object) -> bytes | None:
+    if isinstance(value, _Written):
+        return value
+    if type(value) is float:
+        return _ONE_DOUBLE.pack(_DOUBLE, 1, value)
+    if type(value) is int and NA_INTEGER < value < -NA_INTEGER:
+        return _ONE_INTEGER.pack(_INTEGER, 1, value)
+    return None
+
+
+@lru_cache
+def _names(names: tuple[str, ...]) -> _Written:
+    return _Written(_TWO_INTEGERS.pack(_TEXT, len(names)) + b"".join(map(_string, names)))
+
+
+@lru_cache
+def _tag(name: str) -> bytes:
+    return _TWO_INTEGERS.pack(_PAIR | _HAS_TAG, _SYMBOL) + _string(name)
 
 
 def _atomic(value: object) -> tuple[int, int, bytes]:

@@ -11,7 +11,7 @@ colours <- c(positive = "#D55E00", negative = "#0072B2", neutral = "#444444")
 #' @param which Some of `"scatter"`, `"levels"` and `"null"`. By default, all that the result has.
 #' @param data A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
 #'   with the columns that the result names in `x$x` and `x$y`.
-#' @param max_regions The most boxes to draw.
+#' @param max_regions The most boxes to draw. A result holds up to 50.
 #' @param ... Graphical parameters for each panel's frame, such as `main` and `xlim`.
 #' @returns `x`, invisibly.
 #' @examples
@@ -30,11 +30,12 @@ plot.mwmc_htest <- function(x, which = NULL, data = NULL, max_regions = 4, ...) 
     before <- graphics::par(mfrow = c(1, length(which)), pty = "s")
     on.exit(graphics::par(before))
   }
+  result <- upgraded(x)
   for (panel in which) {
     switch(panel,
-      scatter = plot_scatter(x, data, max_regions, ...),
-      levels = plot_levels(x, ...),
-      null = plot_null(x, ...)
+      scatter = plot_scatter(result, data, max_regions, ...),
+      levels = plot_levels(result, ...),
+      null = plot_null(result, ...)
     )
   }
   invisible(x)
@@ -77,22 +78,20 @@ plot_levels <- function(result, ...) {
 }
 
 plot_null <- function(result, ...) {
-  values <- result$null_distribution
-  width <- if (diff(range(values)) > 1e-6) diff(range(values)) else 1
-  edges <- min(values) + width * 0:40 / 40
-  counts <- tabulate(findInterval(values, edges, all.inside = TRUE), 40)
-  # A statistic far off the scale would flatten the histogram, so an arrow points to it.
-  edge <- min(values) + 1.25 * width
-  new_plot(c(edges, min(result$statistic, edge)), c(0, 1.1 * counts), list(
+  edges <- result$geometry$null$edges
+  counts <- result$geometry$null$counts
+  limit <- result$geometry$null$limit
+  new_plot(c(edges, min(result$statistic, limit)), c(0, 1.1 * counts), list(
     xlab = names(result$statistic), ylab = "resamples",
     main = sprintf("Null distribution, p = %.3g", result$p.value)
   ), ...)
-  graphics::rect(edges[-41], 0, edges[-1], counts, col = "grey70", border = NA)
+  graphics::rect(edges[-length(edges)], 0, edges[-1], counts, col = "grey70", border = NA)
   colour <- colours[["positive"]]
-  if (result$statistic <= edge) {
+  if (result$statistic <= limit) {
     graphics::segments(result$statistic, 0, y1 = max(counts), col = colour, lwd = 2)
   } else {
-    graphics::arrows(edge - 0.2 * width, max(counts), edge, length = 0.06, col = colour, lwd = 2)
+    start <- limit - 0.2 * diff(range(edges))
+    graphics::arrows(start, max(counts), limit, length = 0.06, col = colour, lwd = 2)
   }
   label <- sprintf("observed %.3g", result$statistic)
   graphics::mtext(label, line = -1, adj = 1, col = colour, cex = graphics::par("cex"))

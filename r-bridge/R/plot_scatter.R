@@ -1,18 +1,15 @@
-# The sample, with the regions that carry its dependence.
+# The sample, with the regions that carry its dependence. mwmc/plot/_geometry.py places them.
 
-# A region is drawn only if no stronger one covers this share of it, or it of that one.
-region_overlap <- 0.4
 # More points than this are drawn as a density.
 most_points <- 20000
 
 plot_scatter <- function(result, data, max_regions, ...) {
   check_number(max_regions, 0, Inf)
-  regions <- find_regions(result, if (is.null(result$strongest)) 0.05 else 1)
-  # Of vectors, the columns with the strongest region are drawn, and series at its lag.
-  x <- result$preview$x[c(regions$x$column, 1)[1]]
-  y <- result$preview$y[c(regions$y$column, 1)[1]]
-  lag <- c(regions$lag, 0)[1]
-  boxes <- distinct_regions(regions, x[[1]], y[[1]], max_regions)
+  scatter <- result$geometry$scatter
+  x <- result$preview$x[scatter$x]
+  y <- result$preview$y[scatter$y]
+  lag <- scatter$lag
+  boxes <- lapply(scatter$boxes, utils::head, max_regions)
   if (!is.null(data)) {
     x[[1]] <- all_rows(result, x, data)
     y[[1]] <- all_rows(result, y, data)
@@ -39,11 +36,11 @@ all_rows <- function(result, column, data) {
   if (is.factor(column[[1]])) factor(values, levels(column[[1]])) else values
 }
 
-# Categories are spread by an irrational step, which leaves R's random stream alone.
+# Categories are jittered by a low-discrepancy sequence, which leaves R's random stream alone.
 placed <- function(column, side) {
   step <- c(0.7548777, 0.5698403)[side]
-  spread <- if (is.factor(column)) ((seq_along(column) * step) %% 1 - 0.5) / 2 else 0
-  as.double(column) + spread
+  jitter <- if (is.factor(column)) ((seq_along(column) * step) %% 1 - 0.5) / 2 else 0
+  as.double(column) + jitter
 }
 
 axis_title <- function(column) {
@@ -72,32 +69,6 @@ draw_points <- function(points) {
   counts <- table(cut(points[, 1], across, dig.lab = 16), cut(points[, 2], up, dig.lab = 16))
   greys <- grDevices::grey.colors(50, 0.88, 0.1, gamma = 1)
   graphics::image(across, up, replace(counts, counts == 0, NA)^0.6, col = greys, add = TRUE)
-}
-
-distinct_regions <- function(regions, x, y, most) {
-  # The share of the fewer rows under one support that are under the other too.
-  shared <- function(supports, column, i, j) {
-    under <- function(k) unclass(column) >= supports$low[k] & unclass(column) <= supports$high[k]
-    sum(under(i) & under(j)) / max(1, min(sum(under(i)), sum(under(j))))
-  }
-  as_first <- function(values) values == values[1]
-  kept <- integer()
-  drawn <- as_first(regions$x$column) & as_first(regions$y$column) & as_first(regions$lag)
-  for (i in which(drawn)) {
-    overlap <- function(j) shared(regions$x, x, i, j) * shared(regions$y, y, i, j)
-    if (length(kept) >= most) {
-      break
-    }
-    if (all(vapply(kept, overlap, 0) < region_overlap)) {
-      kept <- c(kept, i)
-    }
-  }
-  margin <- 0.4 * c(is.factor(x), is.factor(y))
-  list(
-    left = regions$x$low[kept] - margin[1], right = regions$x$high[kept] + margin[1],
-    bottom = regions$y$low[kept] - margin[2], top = regions$y$high[kept] + margin[2],
-    correlation = regions$correlation[kept]
-  )
 }
 
 draw_boxes <- function(boxes) {

@@ -19,15 +19,18 @@ mwmc_regions <- function(result, alpha = 0.05) {
     refuse("result must come from mwmc_test() or wit_test()")
   }
   check_number(alpha, 0, 1)
-  region_table(result, alpha)
+  region_table(upgraded(result), alpha)
 }
 
-# The significant pairs, with their supports as the numbers under the preview's columns.
+# The largest p-value of a region that is printed. wit_test() always shows its strongest.
+shown_alpha <- function(result) {
+  if (is.null(result$strongest)) 0.05 else 1
+}
+
+# The significant pairs, in Python's ranking. Supports are bare numbers, or a factor's codes.
 find_regions <- function(result, alpha, most = Inf) {
   pairs <- result$wavelets
-  found <- which(pairs$pvalue <= alpha & pairs$correlation != 0)
-  # Rounded, so that equals stay in order from coarse to fine.
-  found <- utils::head(found[order(-round(as.double(pairs$score[found]), 6))], most)
+  found <- utils::head(as.integer(pairs$order[pairs$pvalue[pairs$order] <= alpha]), most)
   place <- arrayInd(found, lengths(list(pairs$lag, pairs$y$level, pairs$x$level)))
   list(
     x = lapply(pairs$x, `[`, place[, 3]),
@@ -55,9 +58,9 @@ region_table <- function(result, alpha, most = Inf) {
 side_of_regions <- function(supports, columns) {
   names <- as.character(names(columns)[supports$column])
   words <- vapply(seq_along(names), function(i) {
-    stretch(names[i], c(supports$low[i], supports$high[i]), columns[[names[i]]])
+    range_in_words(names[i], c(supports$low[i], supports$high[i]), columns[[names[i]]])
   }, "")
-  # One class serves the whole column, so dates give way to numbers in a mixed vector.
+  # A column of the table has one class. Where a vector mixes classes, only numbers are kept.
   classes <- lapply(columns, attributes)
   measured <- !vapply(columns, is.factor, NA)
   shared <- if (length(unique(classes[measured])) == 1) columns[measured][[1]]
@@ -69,13 +72,13 @@ side_of_regions <- function(supports, columns) {
   )
 }
 
-# Numbers with the class of a column. A factor's stay its codes.
+# Bare numbers with the class of `column`, such as Date. For a factor they stay codes.
 in_units <- function(values, column) {
   if (is.factor(column)) values else `attributes<-`(values, attributes(column))
 }
 
-# A part of a variable's range, with as many digits as tell its ends apart.
-stretch <- function(name, ends, column) {
+# "name from low to high", formatted by R, which knows the column's time zone and units.
+range_in_words <- function(name, ends, column) {
   if (is.factor(column)) {
     words <- levels(column)[c(ceiling(ends[1]), floor(ends[2]))]
   } else if (inherits(column, c("Date", "POSIXct"))) {

@@ -97,7 +97,7 @@ with_time_zones <- function(result, variables) {
 print.mwmc_htest <- function(x, digits = getOption("digits"), ...) {
   NextMethod()
   number <- function(value) format(value, digits = max(1, digits - 4))
-  strongest <- region_table(x, if (is.null(x$strongest)) 0.05 else 1, most = 1)
+  strongest <- region_table(upgraded(x), shown_alpha(x), most = 1)
   lines <- c(
     sprintf("rows: %d used, %d dropped as incomplete", x$n, x$n_dropped),
     if (x$n_resamples > 0) {

@@ -14,7 +14,7 @@
 \item{data}{A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
 with the columns that the result names in \code{x$x} and \code{x$y}.}
 
-\item{max_regions}{The most boxes to draw.}
+\item{max_regions}{The most boxes to draw. A result holds up to 50.}
 
 \item{...}{Graphical parameters for each panel's frame, such as \code{main} and \code{xlim}.}
 }

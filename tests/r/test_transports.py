@@ -1,6 +1,7 @@
 """The R package's own tests, and what only a fresh process can show, through each transport."""
 
 import json
+import shutil
 import sys
 import zipfile
 
@@ -45,7 +46,7 @@ def test_progress_is_shown_and_an_interrupt_ends_the_code_without_a_traceback(in
     """)
     assert done.stderr.count("100%") >= 2
     assert "went on" not in done.stdout
-    assert "_power.py" not in done.stderr
+    assert "call.py" not in done.stderr
 
 
 def test_progress_from_threads_does_not_hang_where_r_takes_pythons_output(library):
@@ -77,9 +78,14 @@ def test_results_print_and_plot_without_python_and_the_first_call_says_what_to_r
     r("saveRDS(list(mwmc_test(dist ~ speed, cars), mwmc_discover(cars)), path)", path=saved)
     code = """library(mwmc); pdf(NULL)
         for (result in readRDS("results.rds")) plot(print(result))
+        for (result in readRDS("results-0.1.0.rds")$results) {
+          plot(print(result))
+          if (length(result$preview)) mwmc_regions(result, 0.5)
+        }
         stopifnot(!isNamespaceLoaded("reticulate"))
         mwmc_test(1:9, 1:9)"""
     (tmp_path / "script.R").write_text(code)
+    shutil.copy(PACKAGE / "tests" / "testthat" / "fixtures" / "results-0.1.0.rds", tmp_path)
     missing = str(tmp_path / "python")
     done = run("Rscript", "script.R", cwd=tmp_path, R_LIBS=library, RETICULATE_PYTHON=missing)
     assert "Causal graph of 2 variables" in done.stdout

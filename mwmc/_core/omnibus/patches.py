@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Patches:
     scores: Floats
     maxima: Floats
 
-    @property
+    @cached_property
     def pvalues(self) -> Floats:
         """The share of permutations whose greatest score is at least the pair's."""
         smaller = np.searchsorted(np.sort(self.maxima), self.scores - TIE * (1 + abs(self.scores)))

@@ -41,3 +41,16 @@ for (path in dir(test_path("fixtures"), "[.]rds$", full.names = TRUE)) {
     expect_contains(drawn_text(plot(results$graph)), results$graph$nodes)
   })
 }
+
+test_that("a result of 0.1.0 gets the boxes that Python finds for the same rows", {
+  saved <- readRDS(test_path("fixtures", "results-0.1.0.rds"))$results
+  for (old in saved[c("plain", "mixed", "serial", "wit")]) {
+    test <- if (is.null(old$procedure)) wit_test else mwmc_test
+    lags <- if (identical(old$procedure, "serial")) list(serial = TRUE, max_lag = old$max_lag)
+    new <- do.call(test, c(old$preview, lags, n_resamples = old$n_resamples, rng = old$seed))
+    expect_null(old$geometry)
+    for (which in c("scatter", "null")) {
+      expect_identical(drawn_text(plot(old, which)), drawn_text(plot(new, which)))
+    }
+  }
+})
