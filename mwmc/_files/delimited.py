@@ -23,7 +23,9 @@ DIALECT_LINES, DIALECT_BYTES = 60, 200_000
 # CleverCSV's time grows with the square of a word's length, and gene sequences are long.
 LONG_WORD = re.compile(r"\w{50,}")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-INTEGER = re.compile(r"[+-]?\d{1,18}")
+INTEGER = re.compile(r"[+-]?\d+")
+# An integer of this many digits always fits in 64 bits.
+INT64_DIGITS = 18
 
 
 @dataclass(frozen=True)
@@ -144,7 +146,8 @@ def _promised_type(cells: Sequence[str], mark: DecimalMark, request: Request) ->
     if not present:
         return pl.String()
     if all(map(INTEGER.fullmatch, present)):
-        return pl.Int64()
+        # Longer ones are typed later, from text, since a float would round them.
+        return pl.Int64() if max(map(len, present)) <= INT64_DIGITS else pl.String()
     if request.date_format is None and all(map(ISO_DATE.fullmatch, present)):
         return pl.Date()
     plain = all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present)

@@ -1,0 +1,66 @@
+"""A table that is written to a file reads back."""
+
+import io
+from datetime import date
+
+import polars as pl
+import pytest
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+
+import mwmc
+
+# The first letter keeps a word from spelling a gap, a boolean or a total.
+words = st.text("abcxyzé中", max_size=4).map("w{}".format)
+labels = st.builds(str.join, st.sampled_from(list(" ,;|\t\n\"'\\")), st.lists(words, min_size=1))
+VALUES = {
+    pl.Int64: st.integers(-(2**63), 2**63 - 1),
+    pl.Float64: st.floats(allow_nan=False),
+    pl.String: labels,
+    pl.Date: st.dates(min_value=date(1000, 1, 1)),
+    pl.Boolean: st.booleans(),
+}
+separators = st.sampled_from(",;\t|")
+
+
+@st.composite
+def tables(draw, fewest_columns=1, values=VALUES):
+    """Any cell may be a gap but those of the last row, which would pass for a footnote."""
+    rows = draw(st.integers(0, 7))
+    columns = []
+    for name in draw(st.lists(words, min_size=fewest_columns, max_size=4, unique=True)):
+        dtype = draw(st.sampled_from(list(values)))
+        cells = draw(st.lists(values[dtype] | st.none(), min_size=rows, max_size=rows))
+        columns.append(pl.Series(name, [*cells, draw(values[dtype])], dtype))
+    return pl.DataFrame(columns)
+
+
+def assert_reads_back(table, separator, /, **options):
+    found = mwmc.read_table(io.BytesIO(table.write_csv(separator=separator).encode()), **options)
+    without_empty_rows = table.filter(~pl.all_horizontal(pl.all().is_null()))
+    assert_frame_equal(found, without_empty_rows, check_exact=True)
+
+
+@pytest.mark.parametrize("writer", ["write_parquet", "write_ipc", "write_ipc_stream"])
+@given(table=tables(values=VALUES | {pl.String: st.text(), pl.Float64: st.floats()}))
+def test_typed_formats_read_back(writer, table):
+    stream = io.BytesIO()
+    getattr(table, writer)(stream)
+    assert_frame_equal(mwmc.read_table(io.BytesIO(stream.getvalue())), table, check_exact=True)
+
+
+@given(tables(), separators)
+@example(pl.DataFrame({"id": [2**63 - 1, 1]}), ",")
+def test_text_reads_back_when_its_form_is_stated(table, separator):
+    assert_reads_back(table, separator, separator=separator, decimal=".", header=True)
+
+
+@given(tables(fewest_columns=2), separators)
+def test_text_of_several_columns_reads_back_without_options(table, separator):
+    try:
+        assert_reads_back(table, separator)
+    except ValueError as error:
+        # Between semicolons, 1.125 may be a thousand and more.
+        assume(not (separator == ";" and "name the decimal mark" in str(error)))
+        raise
