@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 import mwmc
+from mwmc._inputs.objects import object_column
 
 # The first letter keeps a word from spelling a gap, a boolean or a total.
 words = st.text("abcxyzé中", max_size=4).map("w{}".format)
@@ -64,3 +65,18 @@ def test_text_of_several_columns_reads_back_without_options(table, separator):
         # Between semicolons, 1.125 may be a thousand and more.
         assume(not (separator == ";" and "name the decimal mark" in str(error)))
         raise
+
+
+@given(
+    st.lists(st.integers(-(10**9), 10**9), min_size=1, max_size=6),
+    st.sampled_from([",.", ".,", " ,", "'."]),
+    st.integers(1, 3),
+)
+def test_written_numbers_read_alike_in_a_file_and_in_memory(numerators, marks, decimals):
+    # 0.5 shows which mark is the decimal one.
+    values = [0.5, *(numerator / 10**decimals for numerator in numerators)]
+    texts = [f"{value:,.{decimals}f}".translate(str.maketrans(",.", marks)) for value in values]
+    content = "\n".join(["amount", *texts]).encode()
+    in_file = mwmc.read_table(io.BytesIO(content), separator=";", header=True)
+    assert in_file["amount"].to_list() == values
+    assert object_column("amount", texts).values.tolist() == values

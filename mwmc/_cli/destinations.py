@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from .reports import Report
 
 PICTURES = ("png", "svg", "pdf", "jpg", "jpeg", "eps", "tif", "tiff", "webp")
-# Extensions that promise a format which is not on offer.
+# Extensions of formats that --output cannot write. Any other unknown one gets a table.
 UNWRITTEN = ("tsv", "xlsx", "xls", "parquet", "arrow", "feather", "dot", *PICTURES)
 
 
@@ -77,9 +77,9 @@ def _format(arguments: Namespace) -> str:
 
 
 def _save(files: Mapping[str, bytes]) -> None:
-    """Write each beside its place, and move them all in only when all are whole."""
+    """Write temporary files beside the destinations, and rename them once all are complete."""
     with ExitStack() as folders:
-        drafts = {}
+        temporary = {}
         for name, content in files.items():
             if Path(name).exists() and not Path(name).is_file():  # a pipe or a device
                 Path(name).write_bytes(content)
@@ -87,12 +87,12 @@ def _save(files: Mapping[str, bytes]) -> None:
             path = Path(name).resolve()
             try:
                 folder = folders.enter_context(TemporaryDirectory(prefix=".mwmc", dir=path.parent))
-                drafts[path] = Path(folder, path.name)
-                drafts[path].write_bytes(content)
+                temporary[path] = Path(folder, path.name)
+                temporary[path].write_bytes(content)
                 if path.exists():
                     path.open("ab").close()  # a read-only file stays so
-                    shutil.copymode(path, drafts[path])
+                    shutil.copymode(path, temporary[path])
             except OSError as error:
                 raise OSError(error.errno, error.strerror, name) from None
-        for path, draft in drafts.items():
+        for path, draft in temporary.items():
             draft.replace(path)

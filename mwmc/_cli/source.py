@@ -24,7 +24,7 @@ EXAMPLES: dict[str, Callable[[], pl.DataFrame]] = {
 
 
 def load(arguments: Namespace, columns: Sequence[str] | None) -> Reading:
-    """Only `columns` are typed, so that a doubt about another cannot stop the run."""
+    """Only `columns` are parsed, so that an ambiguous value in another cannot stop the run."""
     given = {f.name: getattr(arguments, f.name) for f in fields(Request) if f.name in arguments}
     reading = read(_source(arguments.file), replace(Request(**given), columns=columns))
     for note in reading.notes:

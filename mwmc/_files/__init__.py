@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 from typing import IO, TYPE_CHECKING
 
-from .._inputs.spellings import DecimalMark
+from .._inputs.numbers import DecimalMark
 from .request import Request
 
 if TYPE_CHECKING:

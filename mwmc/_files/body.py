@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from .._inputs.spellings import DecimalMark, is_missing
+from .._inputs.numbers import DecimalMark
+from .._inputs.spellings import is_missing
 from .layout import Layout
 
 MOST_FOOTER_ROWS = 10
-# Fewer terms could add up to the last row by chance. A sheet rounds its sums.
+# A row of sums needs this many terms, or it could be chance, and may be rounded this much.
 FEWEST_TERMS, SUM_TOLERANCE = 4, 1e-6
 ROW_NAMES = "row_name"
 SUMMARY = re.compile(
@@ -20,7 +21,7 @@ SUMMARY = re.compile(
 
 
 @dataclass(frozen=True)
-class Cells:
+class Body:
     """A table's body. Unless it is `typed`, its text columns may hold numbers and dates.
 
     `marks` are the decimal marks that the first rows of a text file prove.
@@ -33,7 +34,7 @@ class Cells:
     typed: bool = False
 
 
-def name_columns(columns: Sequence[pl.Series], layout: Layout) -> Cells:
+def name_columns(columns: Sequence[pl.Series], layout: Layout) -> Body:
     """Give each column a name of its own, and drop the empty unnamed ones and row numbers."""
     named: dict[str, pl.Series] = {}
     notes, first = list(layout.notes), True
@@ -51,7 +52,7 @@ def name_columns(columns: Sequence[pl.Series], layout: Layout) -> Cells:
         if name and own != name:
             notes.append(f"the name {name!r} is repeated, so column {j + 1} is called {own!r}")
         named[own] = column
-    return Cells(pl.DataFrame(named), notes)
+    return Body(pl.DataFrame(named), notes)
 
 
 def _is_blank(column: pl.Series) -> pl.Series:
@@ -60,10 +61,10 @@ def _is_blank(column: pl.Series) -> pl.Series:
     return (column.str.strip_chars() == "").fill_null(True)
 
 
-def without_margins(cells: Cells) -> Cells:
+def without_footers(body: Body) -> Body:
     """Drop empty rows, and the totals and footnotes under the data."""
-    frame, notes = cells.frame, list(cells.notes)
-    # One column without a gap shows that no row is empty, and numbers are the quickest to ask.
+    frame, notes = body.frame, list(body.notes)
+    # If one column has no gap, no row is empty. Numeric columns are the quickest to check.
     if all(_is_blank(c).any() for c in sorted(frame, key=lambda c: c.dtype == pl.String)):
         frame = frame.filter(~pl.DataFrame(list(map(_is_blank, frame))).fold(pl.Series.__and__))
     for _ in range(min(MOST_FOOTER_ROWS, frame.height - 1)):
@@ -74,7 +75,7 @@ def without_margins(cells: Cells) -> Cells:
     if frame.height and _ends_in_sums(frame):
         notes.append("the last row holds the sums of the others, and was skipped")
         frame = frame.head(-1)
-    return replace(cells, frame=frame, notes=notes)
+    return replace(body, frame=frame, notes=notes)
 
 
 def _footer_label(frame: pl.DataFrame) -> str | None:

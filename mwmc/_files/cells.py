@@ -1,4 +1,4 @@
-"""Each text column's type."""
+"""Infer each text column's type: numbers, dates, booleans or labels."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,13 +6,13 @@ import polars as pl
 
 from .._core.messages import Message, Option
 from .._inputs.spellings import MISSING_SPELLINGS, NEARLY_ALL, NULLS, is_missing
-from .body import Cells
+from .body import Body
 from .dates import read_dates
 from .labels import read_labels
 from .numbers import Numbers, read_numbers, settle_marks
 from .request import Request, as_list
 
-# A column is parsed in full only if this many cells, from all along it, show that it may pay.
+# A type is tried on this many evenly spaced cells before the whole column is parsed as it.
 SAMPLED_CELLS = 500
 
 
@@ -22,21 +22,21 @@ def mark_missing(column: pl.Series, spellings: Sequence[str]) -> pl.Series:
         return column
     if column.dtype.is_numeric():
         codes = pl.Series(spellings).str.replace(",", ".").cast(pl.Float64, strict=False)
-        return _without(column, column.cast(pl.Float64).is_in(codes.to_list()))
+        return _nulled(column, column.cast(pl.Float64).is_in(codes.to_list()))
     if column.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Date):
-        return _without(column, column.cast(pl.String).str.strip_chars().is_in(spellings))
+        return _nulled(column, column.cast(pl.String).str.strip_chars().is_in(spellings))
     return column
 
 
-def _without(column: pl.Series, gaps: pl.Series) -> pl.Series:
+def _nulled(column: pl.Series, gaps: pl.Series) -> pl.Series:
     return pl.select(pl.when(~gaps).then(column).alias(column.name)).to_series()
 
 
 def type_columns(
-    cells: Cells, categorical: Collection[str], request: Request
+    body: Body, categorical: Collection[str], request: Request
 ) -> tuple[pl.DataFrame, list[str], dict[str, str]]:
     """The typed frame, remarks on it, and why columns that are nearly of a type stay text."""
-    frame = cells.frame
+    frame = body.frame
     if request.date_format:  # which may spell a whole number, as %Y%m%d does
         frame = frame.cast({pl.Int64: pl.String})
     typed: list[pl.Series] = []
@@ -45,8 +45,8 @@ def type_columns(
     unread: dict[str, str] = {}
     for column in (column for column in frame if column.dtype == pl.String):
         text = column.str.strip_chars(" \t\r\n\0\xa0\u200b\u3000")
-        text = _without(text, text.is_in(NULLS))
-        values = None if text.name in categorical else _read_values(text, request)
+        text = _nulled(text, text.is_in(NULLS))
+        values = None if text.name in categorical else _parsed(text, request)
         if isinstance(values, Numbers):
             numbers.append(values)
         elif isinstance(values, pl.Series):
@@ -58,13 +58,13 @@ def type_columns(
             labels, note = read_labels(text)
             typed.append(labels)
             notes += [note] if note else []
-    settled = settle_marks(numbers, cells, request.decimal)
+    settled = settle_marks(numbers, body, request.decimal)
     typed += [mark_missing(column, as_list(request.missing)) for column in settled]
     return frame.with_columns(typed), notes, unread
 
 
-def _read_values(text: pl.Series, request: Request) -> Numbers | pl.Series | str | None:
-    """Numbers, dates or booleans; or else what spoils them; or None for labels."""
+def _parsed(text: pl.Series, request: Request) -> Numbers | pl.Series | str | None:
+    """Numbers, dates or booleans; a message if stray cells prevent that; None for labels."""
     filled = text.drop_nulls()
     sample = _present(filled.gather_every(len(filled) // SAMPLED_CELLS + 1)).drop_nulls()
     if sample.is_empty():
@@ -72,28 +72,32 @@ def _read_values(text: pl.Series, request: Request) -> Numbers | pl.Series | str
     if sample.str.to_lowercase().is_in(["true", "false"]).all():
         words = _present(text).str.to_lowercase()
         return words == "true" if words.is_in(["true", "false"]).all() else None
-    if _share(read_dates(sample, request.date_format, final=False)) >= NEARLY_ALL:
+    if _parsed_share(read_dates(sample, request.date_format, final=False)) >= NEARLY_ALL:
         present = _present(text)
         dates = read_dates(present, request.date_format)
-        return _stray(present, dates, "dates", Message(", ", Option("date_format", ...))) or dates
-    if _share(read_numbers(sample).either) >= NEARLY_ALL:
+        return (
+            _stray_message(present, dates, "dates", Message(", ", Option("date_format", ...)))
+            or dates
+        )
+    if _parsed_share(read_numbers(sample).either) >= NEARLY_ALL:
         numbers = read_numbers(text)
         if numbers.either.null_count() == text.null_count():
             return numbers
-        return _stray(_present(text), numbers.either, "numbers", "") or numbers
+        return _stray_message(_present(text), numbers.either, "numbers", "") or numbers
     return None
 
 
 def _present(text: pl.Series) -> pl.Series:
+    """With a null for each word that means a gap among numbers and dates."""
     short = text.filter(text.str.len_bytes() <= max(map(len, MISSING_SPELLINGS))).unique()
-    return _without(text, text.is_in(list(filter(is_missing, short))))
+    return _nulled(text, text.is_in(list(filter(is_missing, short))))
 
 
-def _share(parsed: pl.Series) -> float:
+def _parsed_share(parsed: pl.Series) -> float:
     return parsed.count() / len(parsed)
 
 
-def _stray(text: pl.Series, parsed: pl.Series, kind: str, option: str) -> str | None:
+def _stray_message(text: pl.Series, parsed: pl.Series, kind: str, option: str) -> str | None:
     rows = (text.is_not_null() & parsed.is_null()).arg_true()
     if rows.is_empty():
         return None

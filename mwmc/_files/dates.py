@@ -26,7 +26,7 @@ SHAPE_CELLS = 5
 
 
 def read_dates(text: pl.Series, date_format: str | None, *, final: bool = True) -> pl.Series:
-    """Null where a cell is no date. Unless this is `final`, doubt about the order is no error."""
+    """Null where a cell is no date. If `final`, an ambiguous day and month are an error."""
     first = text.drop_nulls().head(SHAPE_CELLS).to_list()
     if date_format and _parse(pl.Series(first), date_format).count():
         return _narrowed(_parse(text, date_format))
@@ -36,12 +36,12 @@ def read_dates(text: pl.Series, date_format: str | None, *, final: bool = True) 
     formats = next(filter(None, map(_formats, first)), [])
     if not formats:
         return text.clear(len(text))
-    best, *rivals = sorted((_parse(text, f) for f in formats), key=pl.Series.null_count)
-    for rival in rivals:
-        if final and rival.count() == best.count() and not rival.equals(best):
+    best, *others = sorted((_parse(text, f) for f in formats), key=pl.Series.null_count)
+    for other in others:
+        if final and other.count() == best.count() and not other.equals(best):
             raise ValueError(
                 Message(
-                    f"{text.name!r} holds dates such as {text.filter(rival != best)[0]!r}, with "
+                    f"{text.name!r} holds dates such as {text.filter(other != best)[0]!r}, with "
                     "the day or the month first; pass ",
                     Option("date_format", formats[0]),
                     " or ",
@@ -78,5 +78,6 @@ def _parse(text: pl.Series, day: str) -> pl.Series:
 
 
 def _narrowed(moments: pl.Series) -> pl.Series:
+    """As dates, if every time is midnight."""
     days = moments.cast(pl.Date)
     return days if (days.cast(moments.dtype) == moments).all() else moments

@@ -11,14 +11,15 @@ from itertools import islice
 import polars as pl
 
 from .._core.messages import Message, Option
-from .._inputs.spellings import NUMBER, DecimalMark, has_decimal_mark, is_missing
-from .body import Cells, name_columns
+from .._inputs.numbers import MARKS, NUMBER, DecimalMark, proven_marks
+from .._inputs.spellings import is_missing
+from .body import Body, name_columns
 from .encodings import as_utf8
 from .layout import PREVIEW_ROWS, Layout, find_layout
 from .request import Request, find_columns
 
 SEPARATORS = ",;\t| "
-# The separator is judged on so many lines within this many bytes, as the time grows with them.
+# The separator is detected from at most these lines and bytes, since CleverCSV is slow on more.
 DIALECT_LINES, DIALECT_BYTES = 60, 200_000
 # CleverCSV's time grows with the square of a word's length, and gene sequences are long.
 LONG_WORD = re.compile(r"\w{50,}")
@@ -37,7 +38,7 @@ class Dialect:
     padded: bool = False
 
 
-def read_delimited(content: bytes, request: Request) -> Cells:
+def read_delimited(content: bytes, request: Request) -> Body:
     content = as_utf8(content, request.encoding)
     dialect = _dialect(content, request)
     preview_size = PREVIEW_ROWS + (request.skip_rows or 0)
@@ -51,15 +52,14 @@ def read_delimited(content: bytes, request: Request) -> Cells:
         lines_above = numbered[layout.start][0] - 1
         columns = _by_polars(content, dialect.separator, lines_above, heads, layout, request)
     cells = name_columns(columns or _row_by_row(content, dialect, layout), layout)
-    return replace(cells, separator=dialect.separator, marks=_proven_marks(heads))
+    return replace(cells, separator=dialect.separator, marks=_marks_of_first_rows(heads))
 
 
-def _proven_marks(heads: Sequence[Sequence[str]]) -> frozenset[DecimalMark]:
+def _marks_of_first_rows(heads: Sequence[Sequence[str]]) -> frozenset[DecimalMark]:
     def proves(cells: Sequence[str], mark: DecimalMark) -> bool:
-        return _promised_type([c for c in cells if not is_missing(c)], mark, Request()).is_float()
+        return _apparent_type([c for c in cells if not is_missing(c)], mark, Request()).is_float()
 
-    marks: tuple[DecimalMark, ...] = (".", ",")
-    return frozenset(mark for mark in marks if any(proves(cells, mark) for cells in heads))
+    return frozenset(mark for mark in MARKS if any(proves(cells, mark) for cells in heads))
 
 
 def _dialect(content: bytes, request: Request) -> Dialect:
@@ -118,13 +118,13 @@ def _by_polars(
     layout: Layout,
     request: Request,
 ) -> list[pl.Series] | None:
-    """The columns, of the types that the first rows promise; None if the rows are irregular."""
+    """The columns, of the types that the first rows suggest; None if the rows are irregular."""
     if re.search(rb"\r[^\n]", content[:DIALECT_BYTES]):
         return None
     # A point anywhere could group thousands, and Polars would take it for a decimal one.
     commas = request.decimal == "," or (request.decimal is None and separator != ",")
     mark: DecimalMark = "," if commas and b"." not in content else "."
-    types = [_promised_type(cells, mark, request) for cells in heads]
+    types = [_apparent_type(cells, mark, request) for cells in heads]
     for name in find_columns("categorical", request.categorical, layout.names):
         types[layout.names.index(name)] = pl.String()  # 1.1 and 1.10 may be two codes
     for schema in (types, [pl.String()] * len(types)):
@@ -141,7 +141,8 @@ def _by_polars(
     return None
 
 
-def _promised_type(cells: Sequence[str], mark: DecimalMark, request: Request) -> pl.DataType:
+def _apparent_type(cells: Sequence[str], mark: DecimalMark, request: Request) -> pl.DataType:
+    """The type for Polars to parse, from a column's first cells: text unless they are certain."""
     present = [cell for cell in cells if cell not in ("", "NA")]
     if not present:
         return pl.String()
@@ -150,9 +151,13 @@ def _promised_type(cells: Sequence[str], mark: DecimalMark, request: Request) ->
         return pl.Int64() if max(map(len, present)) <= INT64_DIGITS else pl.String()
     if request.date_format is None and all(map(ISO_DATE.fullmatch, present)):
         return pl.Date()
-    plain = all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present)
-    certain = request.decimal == mark if request.decimal else has_decimal_mark(present, mark)
-    return pl.Float64() if plain and certain else pl.String()
+    if not all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present):
+        return pl.String()
+    if request.decimal:
+        return pl.Float64() if request.decimal == mark else pl.String()
+    one_mark = mark == "." or not any("." in cell for cell in present)
+    certain = one_mark and any(mark in proven_marks([cell]) for cell in present)
+    return pl.Float64() if certain else pl.String()
 
 
 def _row_by_row(content: bytes, dialect: Dialect, layout: Layout) -> list[pl.Series]:

@@ -11,7 +11,7 @@ from typing import IO
 import polars as pl
 
 from .._core.messages import Message, Option
-from .body import Cells, without_margins
+from .body import Body, without_footers
 from .cells import mark_missing, type_columns
 from .delimited import read_delimited
 from .request import Request, as_list, find_columns
@@ -30,7 +30,11 @@ PANDAS_ROW_NUMBERS = "__index_level_0__"
 
 @dataclass(frozen=True)
 class Reading:
-    """A frame, what was set aside, and why some columns that are nearly all numbers stay text."""
+    """A file's table, and what to tell the user.
+
+    `notes` say what was skipped or changed. `unread` gives, by column, the stray value that kept
+    numbers or dates as text.
+    """
 
     frame: pl.DataFrame
     notes: list[str]
@@ -38,18 +42,18 @@ class Reading:
 
 
 def read(source: str | os.PathLike[str] | IO[bytes], request: Request) -> Reading:
-    cells = _cells(_content(source), request)
-    frame, notes = cells.frame, cells.notes
+    body = _body(_content(source), request)
+    frame, notes = body.frame, body.notes
     categorical = find_columns("categorical", request.categorical, frame.columns)
     excluded = find_columns("exclude", request.exclude, frame.columns)
     wanted = frame.columns if request.columns is None else request.columns
     kept = [name for name in find_columns("columns", wanted, frame.columns) if name not in excluded]
     frame = pl.DataFrame([mark_missing(frame[name], as_list(request.missing)) for name in kept])
     unread: dict[str, str] = {}
-    if not cells.typed:
-        frame, remarks, unread = type_columns(replace(cells, frame=frame), categorical, request)
+    if not body.typed:
+        frame, remarks, unread = type_columns(replace(body, frame=frame), categorical, request)
         notes = [*notes, *remarks]
-    if request.date_format and len(kept) == cells.frame.width:
+    if request.date_format and len(kept) == body.frame.width:
         _require_dates(frame, unread, request.date_format)
     labels = (frame[name].cast(pl.String) for name in categorical if name in frame)
     return Reading(frame.with_columns(c.cast(pl.Categorical) for c in labels), notes, unread)
@@ -78,18 +82,18 @@ def _content(source: str | os.PathLike[str] | IO[bytes]) -> bytes:
     return content
 
 
-def _cells(content: bytes, request: Request) -> Cells:
+def _body(content: bytes, request: Request) -> Body:
     for start, reader in TYPED_FORMATS.items():
         if content.startswith(start):
             options = "separator", "decimal", "date_format", "encoding", "header", "skip_rows"
             request.refuse("a Parquet or Arrow file", "sheet", *options)
             try:
-                return Cells(reader(content).drop(PANDAS_ROW_NUMBERS, strict=False), [], typed=True)
+                return Body(reader(content).drop(PANDAS_ROW_NUMBERS, strict=False), [], typed=True)
             except (pl.exceptions.PolarsError, OSError) as error:
                 cause = str(error).splitlines()[0]
                 raise ValueError(f"the file is damaged ({cause}); save it again") from None
     if content.startswith(WORKBOOKS):
         request.refuse("a workbook", "separator", "encoding")
-        return without_margins(read_workbook(content, request))
+        return without_footers(read_workbook(content, request))
     request.refuse("a text file", "sheet")
-    return without_margins(read_delimited(content, request))
+    return without_footers(read_delimited(content, request))

@@ -15,7 +15,7 @@ GENOTYPE = re.compile(r"((\w)\2)+")
 
 
 def read_labels(text: pl.Series) -> tuple[pl.Series, str | None]:
-    """Each label in its commonest spelling, and a remark if the difference could be seen."""
+    """Each label in its commonest spelling, and a note if any visibly changed."""
     distinct = text.drop_nulls().unique(maintain_order=True)
     if len(distinct) > min(MOST_REGRESSED_CATEGORIES, NEARLY_ALL * text.count()):
         return text.str.normalize("NFC"), None

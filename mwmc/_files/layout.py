@@ -28,13 +28,15 @@ class Layout:
 
 
 def find_layout(preview: Sequence[Row], request: Request) -> Layout:
-    """From the first rows, whose cells are stripped."""
+    """Find the header and the first row of data. The cells of `preview` have been stripped."""
     filled = [i for i in range(request.skip_rows or 0, len(preview)) if any(preview[i])]
     if not filled:
         raise ValueError(f"the file is empty{' below the rows skipped' * bool(request.skip_rows)}")
     body = [preview[i] for i in filled[len(filled) // 2 :]]
     numeric = [j for j in range(max(map(len, body))) if _holds_numbers(body, j)]
-    top = filled[0] if request.skip_rows is not None else _top(preview, filled, body, numeric)
+    top = (
+        filled[0] if request.skip_rows is not None else _header_row(preview, filled, body, numeric)
+    )
     if request.header is False:
         width = max(len(preview[i]) for i in filled)
         return Layout([f"column_{j + 1}" for j in range(width)], top, [])
@@ -53,7 +55,7 @@ def find_layout(preview: Sequence[Row], request: Request) -> Layout:
     if not below:
         raise ValueError(f"the file has no rows of data below row {top + 1}")
     notes: list[str] = []
-    while len(below) > 1 and _labels_numbers(preview[below[0]], body, numeric):
+    while len(below) > 1 and _is_heading(preview[below[0]], body, numeric):
         units = below.pop(0)
         notes.append(
             Message(
@@ -70,22 +72,24 @@ def find_layout(preview: Sequence[Row], request: Request) -> Layout:
     return Layout(names, below[0], notes)
 
 
-def _top(preview: Sequence[Row], filled: list[int], body: list[Row], numeric: list[int]) -> int:
-    """The header's row: the best-fitting words above the numbers, or else the first full row."""
+def _header_row(
+    preview: Sequence[Row], filled: list[int], body: list[Row], numeric: list[int]
+) -> int:
+    """The row of words above the numbers that best fits their width, or else the first full row."""
     usual = median_high(map(_count, body))
     # The header has no name for a column of row names.
     full = [i for i in filled if _count(preview[i]) >= max(usual - 1, min(usual, 2))]
     first_data = next((i for i in full if _is_record(preview[i], usual, numeric)), 0)
-    candidates = [i for i in full if i < first_data and _labels_numbers(preview[i], body, numeric)]
+    candidates = [i for i in full if i < first_data and _is_heading(preview[i], body, numeric)]
 
     width = max(map(len, body))
 
-    def merit(i: int) -> tuple[int, int]:
+    def header_score(i: int) -> tuple[int, int]:
         empty_rows_above = i - filled.index(i)
-        misfit = abs(len(set(preview[i]) - {""}) - width)
-        return -misfit, empty_rows_above
+        mismatch = abs(len(set(preview[i]) - {""}) - width)
+        return -mismatch, empty_rows_above
 
-    return max(candidates, key=merit, default=full[0])
+    return max(candidates, key=header_score, default=full[0])
 
 
 def _count(row: Row) -> int:
@@ -110,7 +114,7 @@ def _is_record(row: Row, usual: int, numeric: list[int]) -> bool:
     return _count(row) >= usual and 2 * len(_numbers(present)) > len(present)
 
 
-def _labels_numbers(row: Row, body: Sequence[Row], numeric: list[int]) -> bool:
+def _is_heading(row: Row, body: Sequence[Row], numeric: list[int]) -> bool:
     """Whether the row has words where the columns hold numbers, and nothing like data."""
     cells = _at(row, numeric)
     words = [cell for cell in cells if not is_missing(cell) or cell == "-"]  # "-": no unit

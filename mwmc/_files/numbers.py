@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from .._core.messages import Message, Option
-from .._inputs.spellings import MAYBE_THOUSANDS, DecimalMark
-from .body import Cells
+from .._inputs.numbers import GROUP_SEPARATOR, MAYBE_THOUSANDS, WRITTEN, DecimalMark
+from .body import Body
 
 CURRENCY = r"\p{Sc}"
 UNIT = r"( ?%| [\p{L}°/]+)$"
@@ -15,7 +15,7 @@ UNIT = r"( ?%| [\p{L}°/]+)$"
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's values if the decimal mark is a point, and if a comma. Null: it cannot be."""
+    """A column read under each decimal mark, with a null where a cell is no number under it."""
 
     text: pl.Series
     by_point: pl.Series
@@ -23,6 +23,7 @@ class Numbers:
 
     @property
     def either(self) -> pl.Series:
+        """Null only where a cell is a number under neither mark."""
         return self.read(".")
 
     def read(self, mark: DecimalMark) -> pl.Series:
@@ -31,6 +32,7 @@ class Numbers:
         return first.fill_null(second)
 
     def proven_marks(self) -> set[DecimalMark]:
+        """As `_inputs.numbers.proven_marks`, from the readings at hand."""
         point, comma = self.by_point.is_not_null(), self.by_comma.is_not_null()
         proofs: dict[DecimalMark, pl.Series] = {".": point & ~comma, ",": comma & ~point}
         return {mark for mark, proof in proofs.items() if proof.any()}
@@ -46,7 +48,7 @@ def read_numbers(text: pl.Series) -> Numbers:
     if plain.count() == text.count():
         return Numbers(text, plain, _by_comma_if_plain(text, plain))
     bare, unit = _bare(text)
-    return Numbers(text, _parse(bare, ".", ",") / unit, _parse(bare, ",", ".") / unit)
+    return Numbers(text, _parse(bare, ".") / unit, _parse(bare, ",") / unit)
 
 
 def _by_comma_if_plain(text: pl.Series, plain: pl.Series) -> pl.Series:
@@ -74,30 +76,28 @@ def _bare(text: pl.Series) -> tuple[pl.Series, int]:
     return text.str.replace(r"^\((.+)\)$|^([^-]+)-$", "-${1}${2}"), 100 if percent else 1
 
 
-def _parse(text: pl.Series, mark: str, other: str) -> pl.Series:
-    gap = f"[{other}' ]"
-    grouped = rf"[1-9]\d{{0,2}}({gap}\d{{3}})+|[1-9]\d?({gap}\d\d)+{gap}\d{{3}}"  # also in lakhs
-    number = rf"(?i)^[+-]?((\d*|{grouped})([{mark}]\d*)?(e[+-]?\d+)?|inf|infinity)$"
-    digits = text.str.replace_all(gap, "").str.replace(mark, ".", literal=True)
-    values = pl.when(text.str.contains(number)).then(digits.cast(pl.Float64, strict=False))
+def _parse(text: pl.Series, mark: DecimalMark) -> pl.Series:
+    digits = text.str.replace_all(GROUP_SEPARATOR[mark], "").str.replace(mark, ".", literal=True)
+    valid = text.str.contains(WRITTEN[mark].pattern)
+    values = pl.when(valid).then(digits.cast(pl.Float64, strict=False))
     return pl.select(values.alias(text.name)).to_series()
 
 
 def settle_marks(
-    columns: Sequence[Numbers], cells: Cells, decimal: DecimalMark | None
+    columns: Sequence[Numbers], body: Body, decimal: DecimalMark | None
 ) -> list[pl.Series]:
     """Read values such as 1.234 by the mark that their column, or else the file, proves."""
     if decimal:
         return [numbers.read(decimal) for numbers in columns]
     proven = [numbers.proven_marks() for numbers in columns]
-    in_file = set(cells.marks).union(*proven)
+    in_file = set(body.marks).union(*proven)
     settled = []
     for numbers, marks in zip(columns, proven, strict=True):
         doubtful = numbers.text.filter(numbers.by_point != numbers.by_comma)
         if doubtful.is_empty():
             settled.append(numbers.either)
             continue
-        marks = marks or in_file | _customary(numbers, doubtful, cells.separator, in_file)
+        marks = marks or in_file | _customary_marks(numbers, doubtful, body.separator, in_file)
         if len(marks) != 1:
             raise ValueError(
                 Message(
@@ -112,7 +112,7 @@ def settle_marks(
     return settled
 
 
-def _customary(
+def _customary_marks(
     numbers: Numbers, doubtful: pl.Series, separator: str | None, in_file: set[DecimalMark]
 ) -> set[DecimalMark]:
     """Semicolons go with decimal commas, and other separators with decimal points."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .._core.messages import Message, Option
+from .._inputs.numbers import DecimalMark
 from .._inputs.options import flag, must_be, one_of, whole_number
-from .._inputs.spellings import DecimalMark
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,5 @@ def find_columns(role: str, names: str | Sequence[str], known: Sequence[str]) ->
 
 
 def folded(name: str) -> str:
+    """Without differences of letter case, Unicode form and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

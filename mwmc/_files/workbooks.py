@@ -9,8 +9,8 @@ import polars as pl
 
 from .._core.messages import Message, Option
 from .._inputs.columns import LARGEST_EXACT_INTEGER
-from .._inputs.spellings import MAYBE_THOUSANDS
-from .body import Cells, name_columns
+from .._inputs.numbers import MAYBE_THOUSANDS
+from .body import Body, name_columns
 from .layout import PREVIEW_ROWS, find_layout
 from .request import Request
 
@@ -19,7 +19,7 @@ Sheet: TypeAlias = Sequence[Sequence[object]]
 OPEN_DOCUMENT = b"application/vnd.oasis.opendocument"
 
 
-def read_workbook(content: bytes, request: Request) -> Cells:
+def read_workbook(content: bytes, request: Request) -> Body:
     from python_calamine import CalamineError, CalamineWorkbook
 
     merges = OPEN_DOCUMENT not in content[:100]  # calamine reads none there
@@ -95,5 +95,5 @@ def _text(cell: object) -> str:
     if not isinstance(cell, float):
         return str(cell).strip()
     text = repr(cell).removesuffix(".0")
-    # A stored number is never in doubt, and a fourth decimal says so.
+    # A fourth decimal keeps a stored 1.234 from being read later as thousands.
     return f"{text}0" if MAYBE_THOUSANDS.fullmatch(text) else text

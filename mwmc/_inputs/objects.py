@@ -14,7 +14,8 @@ import numpy as np
 from .._core.arrays import Indices
 from .._core.messages import Message, Phrase
 from .columns import Column, numeric_column
-from .spellings import FORMATTED, NEARLY_ALL, NUMBER, has_decimal_mark, is_missing, looks_numeric
+from .numbers import parse_numbers
+from .spellings import FORMATTED, NEARLY_ALL, is_missing, looks_numeric
 
 # An offset this many times the range would take about six of float64's digits.
 LARGE_OFFSET = 1e6
@@ -66,7 +67,7 @@ def object_column(name: str, items: Sequence[object]) -> Column:
             for v in distinct
         ]
         counts = np.bincount(codes[codes >= 0])
-        numbers = _read_numbers(name, [text.strip() for text in texts], counts)
+        numbers = _numbers_or_labels(name, [text.strip() for text in texts], counts)
         if numbers is None:
             return _coded(name, texts, codes)
         values, recode = factorise(name, numbers)
@@ -122,7 +123,7 @@ def _exact_column(name: str, numbers: Sequence[float]) -> Column:
     return Column(name, np.array([float(v - int(origin)) for v in exact]), origin=int(origin))
 
 
-def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal | None] | None:
+def _numbers_or_labels(name: str, texts: list[str], counts: Indices) -> list[Decimal | None] | None:
     """The numbers that distinct texts stand for, or None if they are categories."""
     present = [i for i, text in enumerate(texts) if not is_missing(text)]
     filled = [texts[i] for i in present]
@@ -130,11 +131,9 @@ def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal 
     if len(filled) > 1 and max(numeric.mean(), np.average(numeric, weights=counts[present])) >= (
         NEARLY_ALL
     ):
-        commas = has_decimal_mark(filled, ",")
         numbers: list[Decimal | None] = [None] * len(texts)
-        for i in present:
-            spelled = texts[i].replace(",", ".") if commas else texts[i]
-            if not NUMBER.fullmatch(spelled):
+        for i, number in zip(present, parse_numbers(filled), strict=True):
+            if number is None:
                 raise ValueError(
                     Message(
                         f"{name} is text that is nearly all numbers (or dates), but {texts[i]!r} "
@@ -142,7 +141,7 @@ def _read_numbers(name: str, texts: list[str], counts: Indices) -> list[Decimal 
                         DECLARE,
                     )
                 )
-            numbers[i] = Decimal(spelled)
+            numbers[i] = number
         return numbers
     if len(filled) > 4 and len(filled) >= NEARLY_ALL * counts[present].sum():
         raise ValueError(
