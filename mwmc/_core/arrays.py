@@ -4,32 +4,50 @@ Whatever grows with the number of rows stays on the input's device. Small summar
 matrix, the resampled statistics) cross to the host, through `to_host` and nothing else.
 """
 
-from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias, cast
+from collections.abc import Sequence
+from typing import cast, overload
 
 import array_api_compat
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-# An array on any device. It is typed as NumPy's, whose interface the others follow.
-Array: TypeAlias = NDArray[Any]
-# Arrays known to be on the host.
-Floats: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.int64]
+from .array_functions import Namespace
+from .array_types import (
+    Array,
+    ArrayT,
+    BoolArray,
+    FloatArray,
+    Floats,
+    HostArray,
+    Indices,
+    IntArray,
+    Mask,
+)
 
-
-class Functions(Protocol):
-    def __getattr__(self, name: str) -> Callable[..., Array]: ...
-
-
-class Namespace(Functions, Protocol):
-    fft: Functions
-    linalg: Functions
-    bool: type[np.bool]
-    int32: type[np.int32]
-    int64: type[np.int64]
-    float32: type[np.float32]
-    float64: type[np.float64]
+__all__ = [
+    "Array",
+    "ArrayT",
+    "BoolArray",
+    "FloatArray",
+    "Floats",
+    "HostArray",
+    "Indices",
+    "IntArray",
+    "Mask",
+    "Namespace",
+    "arange",
+    "as_floats",
+    "as_ints",
+    "gather",
+    "moved",
+    "namespace",
+    "on_host",
+    "row_major",
+    "rows_at",
+    "stacked",
+    "to_device",
+    "to_host",
+]
 
 
 def namespace(array: Array) -> Namespace:
@@ -43,39 +61,71 @@ def on_host(array: Array) -> bool:
     return isinstance(array, np.ndarray)
 
 
-def device(array: Array) -> object:
-    return array.device
-
-
-def to_device(values: ArrayLike, like: Array) -> Array:
+@overload
+def to_device(values: NDArray[np.floating], like: Array) -> FloatArray: ...
+@overload
+def to_device(values: NDArray[np.signedinteger] | Sequence[int], like: Array) -> IntArray: ...
+@overload
+def to_device(values: Mask, like: Array) -> BoolArray: ...
+def to_device(values: HostArray | Sequence[int], like: Array) -> Array:
     """Host values on the device of `like`, with their own dtype."""
-    return namespace(like).asarray(np.asarray(values), device=device(like))
+    return moved(np.asarray(values), like)
 
 
-def to_host(array: Array) -> Array:
-    if on_host(array):
+def moved(array: ArrayT, like: Array) -> ArrayT:
+    """An array that is on the host or already on the device of `like`, on that device."""
+    return namespace(like).asarray(array, device=like.device)
+
+
+@overload
+def to_host(array: FloatArray) -> Floats: ...
+@overload
+def to_host(array: IntArray) -> Indices: ...
+@overload
+def to_host(array: BoolArray) -> Mask: ...
+@overload
+def to_host(array: Array) -> HostArray: ...
+def to_host(array: Array) -> HostArray:
+    if isinstance(array, np.ndarray):
         return array
-    return np.from_dlpack(array, device="cpu")
+    return np.from_dlpack(cast(HostArray, array), device="cpu")
 
 
-def arange(start: int, stop: int, like: Array) -> Array:
+def arange(start: int, stop: int, like: Array) -> IntArray:
     xp = namespace(like)
-    return xp.arange(start, stop, dtype=xp.int64, device=device(like))
+    return xp.arange(start, stop, dtype=xp.int64, device=like.device)
 
 
-def as_floats(array: Array) -> Array:
+def as_floats(array: Array) -> FloatArray:
+    """In float64; the array itself if it is already."""
     xp = namespace(array)
     return xp.astype(array, xp.float64, copy=False)
 
 
-def row_major(array: Array) -> Array:
+def as_ints(array: Array) -> IntArray:
+    """In int64; the array itself if it is already."""
+    xp = namespace(array)
+    return xp.astype(array, xp.int64, copy=False)
+
+
+def row_major(array: ArrayT) -> ArrayT:
     """The same values with the last axis fastest in memory, which NumPy's results then inherit."""
     xp = namespace(array)
     return xp.reshape(xp.reshape(array, (-1,)), array.shape)
 
 
-def gather(table: Array, indices: Array) -> Array:
+def gather(table: ArrayT, indices: IntArray) -> ArrayT:
     """`table[indices]` along the first axis, for indices of any shape."""
     xp = namespace(table)
     taken = xp.take(table, xp.reshape(indices, (-1,)), axis=0)
     return xp.reshape(taken, (*indices.shape, *table.shape[1:]))
+
+
+def rows_at(matrix: ArrayT, places: Indices) -> ArrayT:
+    """`matrix[places]`, for places that are on the host."""
+    return namespace(matrix).take(matrix, to_device(places, matrix), axis=0)
+
+
+def stacked(rows: Sequence[FloatArray], like: FloatArray) -> FloatArray:
+    """`stack` that also takes no rows, and then gives a matrix with the columns of `like`."""
+    return namespace(like).stack(list(rows)) if rows else like[None, :][:0, :]

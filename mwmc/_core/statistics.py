@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .arrays import Array, Floats, Indices, namespace, to_device
+from .arrays import FloatArray, Floats, Indices, namespace, to_device
 
 
-def mapped(tables: Array, of_x: Floats | None, of_y: Floats | None) -> Array:
+def mapped(tables: FloatArray, of_x: Floats | None, of_y: Floats | None) -> FloatArray:
     """The tables of other features: the rows of `of_x` and `of_y`, or for None the same ones."""
     xp = namespace(tables)
     _, width, draws = tables.shape
@@ -15,7 +15,7 @@ def mapped(tables: Array, of_x: Floats | None, of_y: Floats | None) -> Array:
     return tables if of_y is None else to_device(of_y, tables) @ tables
 
 
-def largest(tables: Array) -> Array:
+def largest(tables: FloatArray) -> FloatArray:
     """The largest absolute entry."""
     xp = namespace(tables)
     return xp.maximum(xp.max(tables, axis=(0, 1)), -xp.min(tables, axis=(0, 1)))

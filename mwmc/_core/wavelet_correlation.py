@@ -4,19 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array, Floats, gather, namespace
+from .arrays import FloatArray, Floats, IntArray, gather, namespace
 from .bases.feature_maps import Features, centred, joined, moments
 from .bases.scaling import Scaled, to_interval
 from .bases.wavelets import Wavelet, WaveletSystem, splines, wavelet_system
 from .execution import Execution
+from .linalg import LEAST_VARIANCE
 from .nulls.permutation.designs import free_design
 from .nulls.permutation.engine import Problem, resample
 from .nulls.permutation.orientation import swapped
 from .statistics import largest, mapped
 
-# A wavelet with less variance than this is constant on the sample and is left out ("Parameter
-# Selection"). Rounding leaves about 1e-16; one row in a billion gives about 1e-9.
-LEAST_VARIANCE = 1e-12
 # Rounding in a sum of products, as a share of the terms summed: well above the FFT's.
 ROUNDING = 256 * np.finfo(np.float64).eps
 
@@ -32,7 +30,7 @@ class Mapping:
         return wavelet_system(self.wavelet, self.level)
 
     def features(self, variable: Scaled) -> Features:
-        def at(rows: Array) -> Array:
+        def at(rows: IntArray) -> FloatArray:
             u = to_interval(gather(variable.basis, rows), variable.low, variable.high)
             return splines(u, self.wavelet, self.level)
 
@@ -83,7 +81,7 @@ def permuted_coefficients(
         tolerance *= float(np.max(np.abs(weights[-1]) @ np.sqrt(np.diag(covariance))))
     left, right = weights[0] / (n - 1), weights[1]
 
-    def statistics(tables: list[Array]) -> Array:
+    def statistics(tables: list[FloatArray]) -> FloatArray:
         coefficients = largest(mapped(tables[0], left, right))
         return namespace(coefficients).clip(coefficients, 0.0, 1.0)[None, :]
 

@@ -1,23 +1,25 @@
 """Where the arrays live."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias, cast
+from collections.abc import Sequence
+from typing import Literal, Protocol, TypeAlias, cast
 
-from .._core.arrays import Array, on_host, to_device, to_host
+from .._core.arrays import Array, ArrayT, moved, on_host, to_host
 from .._core.messages import Message, Option
 
 Backend: TypeAlias = Literal["numpy", "cupy"]
 
 
-def mover(backend: Backend | None, arrays: Sequence[Array]) -> Callable[[Array], Array]:
+class Mover(Protocol):
+    def __call__(self, array: ArrayT, /) -> ArrayT: ...
+
+
+def mover(backend: Backend | None, arrays: Sequence[Array]) -> Mover:
     """A function that puts an array on the backend: by default, where the data already are."""
-    if backend == "numpy":
-        return to_host
     resident = next((array for array in arrays if not on_host(array)), None)
-    if resident is None and backend is None:
-        return to_host
+    if backend == "numpy" or (resident is None and backend is None):
+        return cast(Mover, to_host)
     like = _gpu_array() if resident is None else resident
-    return lambda array: to_device(array, like) if on_host(array) else array
+    return lambda array: moved(array, like) if on_host(array) else array
 
 
 def backend_of(array: Array) -> Backend:

@@ -7,7 +7,16 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from .._core.arrays import Array, as_floats, namespace, to_host
+from .._core.arrays import (
+    Array,
+    BoolArray,
+    FloatArray,
+    Floats,
+    HostArray,
+    as_floats,
+    namespace,
+    to_host,
+)
 from .._core.bases.scaling import scale
 
 Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
@@ -30,7 +39,7 @@ class Column:
 
     name: str
     values: Array
-    missing: Array | None = None
+    missing: BoolArray | None = None
     kind: Kind = "numeric"
     labels: tuple[str, ...] = ()
     origin: Origin = 0
@@ -59,7 +68,7 @@ def by_content(columns: Sequence[Column]) -> Sequence[Column]:
     return sorted(columns, key=spread) if len(columns) > 2 else columns
 
 
-def as_arrays(columns: Sequence[Column]) -> tuple[list[Array], list[bool]]:
+def as_arrays(columns: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]:
     """Columns as the regressions take them: in float64, and whether each holds categories."""
     for column in columns:
         if column.kind == "nominal" and len(column.labels) > MOST_REGRESSED_CATEGORIES:
@@ -75,10 +84,10 @@ def preview(columns: Sequence[Column], *, consecutive: bool = False) -> tuple[Co
     """A copy of a few rows, evenly spaced or else the first, on the host."""
     n = columns[0].values.shape[0]
     rows = slice(min(n, PREVIEW_ROWS)) if consecutive else slice(0, n, -(-n // PREVIEW_ROWS))
-    return tuple(replace(c, values=np.array(to_host(c.values[rows]))) for c in columns)
+    return tuple(replace(c, values=to_host(c.values[rows]).copy()) for c in columns)
 
 
-def numeric_column(name: str, values: Array) -> Column:
+def numeric_column(name: str, values: HostArray) -> Column:
     """From a host array of booleans, numbers, dates or durations."""
     if values.dtype.kind in "mM":
         return _temporal_column(name, values)
@@ -102,12 +111,12 @@ def integer_origin(integers: Array) -> int:
     return min(max(low, 0), high) if max(high, -low) > LARGEST_EXACT_INTEGER else 0
 
 
-def _counted_from(origin: int, integers: Array) -> Array:
+def _counted_from(origin: int, integers: HostArray) -> Floats:
     """Unsigned arithmetic wraps, so even the widest difference of int64 is exact."""
     return (integers.astype(np.uint64) - np.uint64(origin % 2**64)).astype(np.float64)
 
 
-def _temporal_column(name: str, values: Array) -> Column:
+def _temporal_column(name: str, values: HostArray) -> Column:
     if np.datetime_data(values.dtype)[0] in ("Y", "M"):  # units without a fixed length
         values = values.astype(f"{values.dtype.kind}8[s]")
     missing = np.isnat(values)

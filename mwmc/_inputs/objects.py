@@ -120,7 +120,9 @@ def _exact_column(name: str, numbers: Sequence[float]) -> Column:
     if not math.isfinite(high - low) or abs(origin) <= LARGE_OFFSET * (high - low):
         return Column(name, floats)
     exact = (int(v) if isinstance(v, Integral) else Fraction(v) for v in numbers)
-    return Column(name, np.array([float(v - int(origin)) for v in exact]), origin=int(origin))
+    return Column(
+        name, np.array([float(v - int(origin)) for v in exact], np.float64), origin=int(origin)
+    )
 
 
 def _numbers_or_labels(name: str, texts: list[str], counts: Indices) -> list[Decimal | None] | None:

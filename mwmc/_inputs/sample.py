@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import Literal, TypeAlias
 
-from .._core.arrays import Array, namespace, to_device, to_host
+from .._core.arrays import BoolArray, namespace, to_device, to_host
 from .._core.groups import by_appearance
 from .._core.messages import Message, Phrase
 from .backends import Backend, mover
@@ -108,7 +108,7 @@ def common_length(read: Mapping[str, list[Column]]) -> int:
     return total
 
 
-def missing_rows(column: Column) -> Array | None:
+def missing_rows(column: Column) -> BoolArray | None:
     """None if there are none. Infinity is refused."""
     xp, values, missing = namespace(column.values), column.values, column.missing
     # NaN and infinity both show in the extremes, which take no memory to find.
@@ -127,7 +127,7 @@ def missing_rows(column: Column) -> Array | None:
     return missing if missing is not None and bool(xp.any(missing)) else None
 
 
-def _first(mask: Array) -> int:
+def _first(mask: BoolArray) -> int:
     return int(namespace(mask).nonzero(mask)[0][0])
 
 

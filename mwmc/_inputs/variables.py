@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias, cast
 import array_api_compat
 import numpy as np
 
-from .._core.arrays import Array, namespace
+from .._core.arrays import Array, ArrayT, HostArray, IntArray, Mask, namespace, to_host
 from .columns import LARGEST_EXACT_INTEGER, Column, integer_origin, numeric_column
 from .objects import nominal_column, object_column
 
@@ -67,7 +67,7 @@ def stays_on_device(variable: object) -> bool:
     )
 
 
-def _sequence_to_array(items: Sequence[object]) -> Array:
+def _sequence_to_array(items: Sequence[object]) -> HostArray:
     """NumPy's own conversion where it is faithful: it would turn NaN among text into 'nan'."""
     try:
         array = np.asarray(items)
@@ -77,7 +77,7 @@ def _sequence_to_array(items: Sequence[object]) -> Array:
     return np.array(items, dtype=object) if rounded or array.dtype.kind in "SU" else array
 
 
-def _split(name: str, array: Array) -> list[tuple[str, Array]]:
+def _split(name: str, array: ArrayT) -> list[tuple[str, ArrayT]]:
     if array.ndim == 1:
         return [(name, array)]
     if array.ndim != 2:
@@ -91,15 +91,15 @@ def _split(name: str, array: Array) -> list[tuple[str, Array]]:
     return [(f"{name}[{j}]" if width > 1 else name, array[:, j]) for j in range(width)]
 
 
-def _from_array(name: str, array: Array, as_labels: bool) -> list[Column]:
+def _from_array(name: str, array: HostArray, as_labels: bool) -> list[Column]:
     if array.dtype.names:
         return read_variable(name, {field: array[field] for field in array.dtype.names}, as_labels)
     if not isinstance(array, np.ma.MaskedArray):
         array = np.asarray(array)
-    return [read_values(label, values, as_labels) for label, values in _split(name, array)]
+    return [read_values(label, to_host(values), as_labels) for label, values in _split(name, array)]
 
 
-def read_values(name: str, values: Array, as_labels: bool = False) -> Column:
+def read_values(name: str, values: HostArray, as_labels: bool = False) -> Column:
     """From a host vector of any dtype, perhaps masked."""
     if isinstance(values, np.ma.MaskedArray):
         return spread(read_values(name, values.compressed(), as_labels), np.ma.getmaskarray(values))
@@ -108,7 +108,7 @@ def read_values(name: str, values: Array, as_labels: bool = False) -> Column:
     return (nominal_column if as_labels else object_column)(name, values.tolist())
 
 
-def spread(present: Column, missing: Array) -> Column:
+def spread(present: Column, missing: Mask) -> Column:
     """Put a column of the values that are present back among the `missing` rows."""
     values, absent = np.zeros(len(missing), present.values.dtype), missing.copy()
     values[~missing] = present.values
@@ -125,6 +125,6 @@ def _from_device_array(name: str, array: Array) -> list[Column]:
     for label, values in _split(name, array):
         whole = xp.isdtype(values.dtype, "integral") and values.shape[0]
         origin = integer_origin(values) if whole else 0
-        counted = values - origin if origin else values
+        counted = cast(IntArray, values) - origin if origin else values
         columns.append(Column(label, xp.astype(counted, xp.float64, copy=False), origin=origin))
     return columns

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from causallearn.utils.cit import CIT_Base, register_ci_test
 
 from .._api.independence.call import DEFAULT_RESAMPLES
-from .._core.arrays import Array
+from .._core.arrays import HostArray
 from .._inputs.options import Seed, whole_number
 from ._queries import Tester, column
 
@@ -15,7 +15,7 @@ NAME = "mwmc"
 class CausalLearnTest(CIT_Base):  # type: ignore[misc]
     def __init__(
         self,
-        data: Array,
+        data: HostArray,
         *,
         categorical: Iterable[int] = (),
         n_resamples: int = DEFAULT_RESAMPLES,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .._api.independence.call import DEFAULT_RESAMPLES, MOST_RESAMPLES, exact_strata, examine
 from .._api.independence.result import IndependenceResult
-from .._core.arrays import Array
+from .._core.arrays import HostArray
 from .._inputs.columns import Column
 from .._inputs.objects import nominal_column
 from .._inputs.options import Seed, seed_from, whole_number
@@ -36,6 +36,6 @@ class Tester:
             return examine(sample, None, resamples, self.seed, execution)
 
 
-def column(name: str, values: Array, categorical: bool) -> Column:
+def column(name: str, values: HostArray, categorical: bool) -> Column:
     """These libraries hold categories as numbers, and say elsewhere which they are."""
     return nominal_column(name, values.tolist()) if categorical else read_values(name, values)

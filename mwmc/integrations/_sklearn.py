@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._api.screen.call import screen
-from .._core.arrays import Array
+from .._core.arrays import HostArray
 from .._core.execution import spans
 from .._inputs.variables import Variable
 
@@ -42,7 +42,7 @@ def score_classes(X: ArrayLike, y: ArrayLike) -> Scores:
     return _scores(X, pl.Series("y", _one_column(y).astype(str), dtype=pl.Categorical))
 
 
-def _one_column(y: ArrayLike) -> Array:
+def _one_column(y: ArrayLike) -> HostArray:
     values = np.asarray(y)
     if values.shape[1:] not in ((), (1,)):
         raise ValueError(f"y has shape {values.shape}; score the features for one target at a time")

@@ -13,7 +13,7 @@ from .._api.graphs.result import CausalGraph
 from .._api.independence.result import REGION_LEVEL, IndependenceResult
 from .._api.regions import strongest_first
 from .._api.wit.call import WitResult
-from .._core.arrays import Floats, Indices
+from .._core.arrays import Floats, Indices, to_host
 from .._inputs.columns import Column
 
 # A region gets a box only if it overlaps each stronger box by less than this.
@@ -80,7 +80,7 @@ class _Rows:
     """The rows in the supports of some wavelets, as half-open ranges of the sorted column."""
 
     def __init__(self, column: Column, low: Floats, high: Floats) -> None:
-        ordered = np.sort(column.values)
+        ordered = np.sort(to_host(column.values))
         self.start, self.stop = ordered.searchsorted(low), ordered.searchsorted(high, side="right")
         self.size = np.maximum(self.stop - self.start, 1)
 

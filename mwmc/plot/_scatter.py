@@ -8,7 +8,7 @@ import numpy as np
 
 from .._api.independence.result import IndependenceResult
 from .._api.wit.call import WitResult
-from .._core.arrays import Floats, as_floats
+from .._core.arrays import Floats, as_floats, to_host
 from .._inputs.columns import Column
 from .._inputs.options import whole_number
 from .._inputs.sample import read_sample
@@ -78,8 +78,8 @@ def _all_rows(
         if column.kind == "nominal":  # rows dropped for other variables may have renumbered them
             labels = tuple(dict.fromkeys(chosen.labels + column.labels))
             codes = np.array([labels.index(label) for label in column.labels])
-            column = replace(column, values=codes[column.values], labels=labels)
-        kept, read = (_placed(c, as_floats(c.values)) for c in (chosen, column))
+            column = replace(column, values=codes[to_host(column.values)], labels=labels)
+        kept, read = (_placed(c, to_host(as_floats(c.values))) for c in (chosen, column))
         if not np.allclose([read[np.abs(read - value).argmin()] for value in kept[:8]], kept[:8]):
             raise ValueError(
                 f"{column.name} does not hold the values that were tested; pass x and y as they "
@@ -90,7 +90,7 @@ def _all_rows(
 
 
 def _jittered(column: Column) -> Floats:
-    values = as_floats(column.values)
+    values = to_host(as_floats(column.values))
     if column.kind == "numeric":
         return values
     return values + np.random.default_rng(int(values.sum())).uniform(-0.25, 0.25, len(values))

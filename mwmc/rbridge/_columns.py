@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from .._core.arrays import Array, Floats
+from .._core.arrays import Floats, HostArray, to_host
 from .._core.groups import by_appearance
 from .._inputs.columns import Column
 from ._wire import NA_INTEGER, Attributed, Logical, texts
@@ -36,10 +36,10 @@ class RVector:
 
     name: str
     kind: str
-    labels: Array
+    labels: HostArray
     values: Floats
 
-    def variable(self) -> Array | Column:
+    def variable(self) -> HostArray | Column:
         """For the public functions, without Polars, which does not survive a fork."""
         match self.kind:
             case "character":
@@ -92,7 +92,7 @@ class RVector:
                 return microseconds.round().cast(pl.Int64).cast(pl.Duration("us"))
         return numbers
 
-    def _text(self) -> Array:
+    def _text(self) -> HostArray:
         places = np.where(np.isnan(self.values), -1, self.values).astype(np.int64)
         return texts([*self.labels, None])[places]
 
@@ -100,11 +100,11 @@ class RVector:
         return np.timedelta64(1, _UNITS[self.labels[0]])
 
 
-def _by_appearance(column: Column, missing: Array) -> Column:
+def _by_appearance(column: Column, missing: HostArray) -> Column:
     """Unordered categories, numbered as every other reader does, without the unused ones."""
-    present, places = by_appearance(column.values[~missing], len(column.labels))
+    present, places = by_appearance(to_host(column.values)[~missing], len(column.labels))
     labels = tuple(column.labels[code] for code in present)
-    codes = np.append(places, 0)[column.values]
+    codes = np.append(places, 0)[to_host(column.values)]
     return replace(column, values=codes, kind="nominal", labels=labels)
 
 
@@ -123,11 +123,11 @@ def received(header: Mapping[str, Any], vectors: Sequence[Floats]) -> dict[str, 
     return variables
 
 
-def as_variable(vectors: Sequence[RVector]) -> dict[str, Array | Column]:
+def as_variable(vectors: Sequence[RVector]) -> dict[str, HostArray | Column]:
     return {vector.name: vector.variable() for vector in vectors}
 
 
-def on_r_scale(column: Column, values: Array) -> Floats:
+def on_r_scale(column: Column, values: HostArray) -> Floats:
     """Some of a column's values, as the bare numbers of the R vector that `column_vector` makes."""
     numbers = values.astype(np.float64)
     if column.kind != "numeric":
@@ -143,7 +143,7 @@ def on_r_scale(column: Column, values: Array) -> Floats:
 
 def column_vector(column: Column) -> object:
     """A column without missing values, as an R vector of the matching class."""
-    values = on_r_scale(column, column.values)
+    values = on_r_scale(column, to_host(column.values))
     if column.kind != "numeric":
         return _factor(values.astype(np.int32), column.labels, column.kind == "ordered")
     if not isinstance(column.origin, np.datetime64 | np.timedelta64):
@@ -157,7 +157,7 @@ def column_vector(column: Column) -> object:
     )
 
 
-def _factor(codes: Array, labels: Sequence[str], ordered: bool) -> Attributed:
+def _factor(codes: HostArray, labels: Sequence[str], ordered: bool) -> Attributed:
     classes = texts(["ordered", "factor"] if ordered else ["factor"])
     return Attributed(codes, {"levels": texts(labels), "class": classes})
 
@@ -174,10 +174,10 @@ def from_polars(frame: "pl.DataFrame") -> Attributed:
 def _series_vector(series: "pl.Series") -> object:
     import polars as pl
 
-    def integers(values: pl.Series) -> Array:
+    def integers(values: pl.Series) -> HostArray:
         return values.cast(pl.Int32).fill_null(NA_INTEGER).to_numpy()
 
-    def doubles(values: pl.Series) -> Array:
+    def doubles(values: pl.Series) -> HostArray:
         # R's NA is the NaN whose low bits are 1954.
         na = np.array(0x7FF80000000007A2).view(np.float64)
         return np.where(values.is_null().to_numpy(), na, values.cast(pl.Float64).to_numpy())

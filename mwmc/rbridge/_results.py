@@ -13,7 +13,7 @@ from .._api.regions import Extent, strongest_first
 from .._api.results import Result
 from .._api.rv.call import ConditionalRvResult
 from .._api.wit.call import WitResult
-from .._core.arrays import Array
+from .._core.arrays import HostArray
 from .._core.omnibus.patches import Supports
 from .._inputs.columns import Column
 from ..plot._geometry import Box, circle_layout, null_histogram, scatter_geometry
@@ -128,7 +128,7 @@ def _wavelet_pairs(result: IndependenceResult) -> dict[str, object] | None:
     }
 
 
-def _supports(supports: Supports, columns: tuple[Column, ...]) -> dict[str, Array]:
+def _supports(supports: Supports, columns: tuple[Column, ...]) -> dict[str, HostArray]:
     ends = np.array([supports.lowest, supports.highest], dtype=np.float64)
     for place, column in enumerate(columns):
         own = supports.columns == place

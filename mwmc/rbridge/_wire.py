@@ -14,7 +14,7 @@ from io import BytesIO
 
 import numpy as np
 
-from .._core.arrays import Array
+from .._core.arrays import HostArray
 
 _SYMBOL, _PAIR, _STRING, _LOGICAL, _INTEGER, _DOUBLE, _TEXT, _LIST = 1, 2, 9, 10, 13, 14, 16, 19
 _NULL = 254
@@ -41,14 +41,14 @@ class Attributed:
 class Logical:
     """A logical vector that may hold `NA_INTEGER`."""
 
-    codes: Array
+    codes: HostArray
 
 
 class _Written(bytes):
     """A value that is already serialized."""
 
 
-def texts(strings: object) -> Array:
+def texts(strings: object) -> HostArray:
     """A character vector, in which None is NA."""
     return np.array(strings, dtype=object)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Real
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from ..._core.arrays import Indices
 from ..._core.execution import Execution
@@ -12,6 +12,7 @@ from ..._core.graphs import Answers, Pair, Test
 from ..._core.messages import Message, Option
 from ..._inputs.columns import Column, as_arrays
 from ..._inputs.sample import Sample
+from ..._inputs.variables import Variable
 from ..independence.call import exact_strata, examine, rescuing_ties
 from ..wit.call import wit
 from ..wit.residuals import residuals
@@ -81,7 +82,12 @@ def wavelet_test(
 
     def compare(x: Column, y: Column) -> float:
         return wit(
-            x.values, y.values, n_resamples=n_resamples, rng=seed, workers=1, **mapping
+            cast("Variable", x.values),
+            cast("Variable", y.values),
+            n_resamples=n_resamples,
+            rng=seed,
+            workers=1,
+            **mapping,
         ).pvalue
 
     def test(given: Sequence[int], pairs: Sequence[Pair]) -> Answers:

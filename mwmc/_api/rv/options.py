@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
-from ..._core.arrays import Array, Floats
+from ..._core.arrays import FloatArray, Floats
 from ..._core.execution import Execution
 from ..._core.rv import covariance
 from ..._core.rv.coordinates import Columns, space
@@ -39,7 +39,7 @@ class Estimator:
     kernel: Kernel
     standardize: bool
 
-    def covariance(self, variable: Array, sample: Sample, execution: Execution) -> Floats:
+    def covariance(self, variable: FloatArray, sample: Sample, execution: Execution) -> Floats:
         if self.method == "complete":
             return covariance.complete(variable)
         if self.method == "incomplete":

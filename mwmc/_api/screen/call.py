@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._core.arrays import Floats, Indices, on_host
+from ..._core.arrays import FloatArray, Floats, Indices, on_host
 from ..._core.messages import Message, Option
 from ..._core.screening.columns import screened
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
@@ -167,7 +167,7 @@ def _width(table: ScreenedTable, backend: Backend | None) -> int:
     return min(most, max(2, values // like.shape[0]))
 
 
-def _confounders(given: Sequence[Column]) -> tuple[list[Floats], list[bool]]:
+def _confounders(given: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]:
     from ..._core.regression.confounders import essential_columns
 
     z = as_arrays(given)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._core.arrays import namespace, to_host
+from ..._core.arrays import ArrayT, as_ints, gather, to_host
 from ..._core.messages import Message, message_of
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import Column
@@ -135,16 +135,15 @@ def _on_device(roles: Mapping[str, list[Column]], backend: Backend | None) -> Sc
     numbered = {"data": [Column("data", move(np.arange(first.shape[0])))]}
     given = {"given": roles["given"]} if "given" in roles else {}
     sample = complete_rows(numbered | given, "omit", backend)
-    rows = sample.variables["data"][0].values
+    rows = as_ints(sample.variables["data"][0].values)
+
+    def kept(array: ArrayT) -> ArrayT:
+        return gather(move(array), rows) if sample.n_dropped else move(array)
 
     def placed(column: Column) -> Column:
         missing = missing_rows(column)
-        parts = [None if part is None else move(part) for part in (column.values, missing)]
-        if sample.n_dropped:
-            parts = [None if part is None else namespace(part).take(part, rows) for part in parts]
-        values, missing = parts
-        assert values is not None
-        return replace(column, values=values, missing=missing)
+        missing = None if missing is None else kept(missing)
+        return replace(column, values=kept(column.values), missing=missing)
 
     columns, targets = (list(map(placed, roles.get(role, []))) for role in ("data", "target"))
     return ScreenedTable(columns, targets, list(sample.variables.get("given", ())))
@@ -163,7 +162,7 @@ def _require_few_categories(column: Column) -> None:
     if column.kind != "nominal":
         return
     count = len(column.labels)
-    present = len(column.values) - (0 if column.missing is None else column.missing.sum())
+    present = column.values.shape[0] - (0 if column.missing is None else np.sum(column.missing))
     if count > MOST_CATEGORIES:
         raise ValueError(
             f"{column.name} has {count:,} categories, and the limit is {MOST_CATEGORIES:,}; merge "

@@ -8,7 +8,7 @@ from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..._core.arrays import Array, Floats, Indices
+from ..._core.arrays import FloatArray, Floats, Indices
 from ..._core.execution import Execution
 from ..._core.screening.columns import Block, Screened, block_of
 from ..._core.screening.descriptions import describe
@@ -59,7 +59,9 @@ class Job:
         tasks = (partial(_test, block(t.x), block(t.y), t, self.backend) for t in self.tiles)
         return self._of_every_pair(tasks, 1, execution)
 
-    def test_given(self, z: list[Array], categorical: list[bool], execution: Execution) -> Floats:
+    def test_given(
+        self, z: list[FloatArray], categorical: list[bool], execution: Execution
+    ) -> Floats:
         """Every pair's log p-value and coefficient: shape (2, pairs)."""
         at = cache(self._at)
         tasks = (
@@ -128,7 +130,7 @@ def _moved(x: list[Held], y: list[Held], backend: Backend | None) -> tuple[list[
     def moved(held: Held) -> Held:
         if isinstance(held, Block):
             return replace(held, codes=move(held.codes))
-        values, ranks, codes = map(move, (held.values, held.ranks, held.codes))
+        values, ranks, codes = move(held.values), move(held.ranks), move(held.codes)
         return replace(held, values=values, ranks=ranks, codes=codes)
 
     of_x = list(map(moved, x))
@@ -145,13 +147,14 @@ def _test_given(
     x: list[Screened],
     y: list[Screened],
     tile: Tile,
-    z: list[Array],
+    z: list[FloatArray],
     categorical: list[bool],
     backend: Backend | None,
 ) -> Floats:
     from ..._core.screening.conditioned import conditioned
 
-    moved = list(map(mover(backend, z), z))
+    move = mover(backend, z)
+    moved = [move(column) for column in z]
     return conditioned(*_moved(x, y, backend), tile.wanted, moved, categorical)
 
 

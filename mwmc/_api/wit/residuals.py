@@ -50,7 +50,7 @@ def residuals(column: Column, given: Sequence[Column], regression: Regression, s
         regress = linear_residuals if regression == "linear" else spline_residuals
         values = regress(as_floats(column.values), *as_arrays(given))
     else:
-        left = _cross_fitted(as_floats(to_host(column.values)), given, regression, seed)
+        left = _cross_fitted(to_host(as_floats(column.values)), given, regression, seed)
         if not np.isfinite(left).all():
             raise ValueError(f"regression predicted NaN or infinity for {column.name}")
         values = to_device(left, column.values)

@@ -5,7 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, arange, gather, namespace, to_device, to_host
+from ..arrays import (
+    Array,
+    FloatArray,
+    Floats,
+    Indices,
+    IntArray,
+    arange,
+    gather,
+    namespace,
+    to_device,
+    to_host,
+)
 from ..execution import Execution, spans
 
 
@@ -18,7 +29,7 @@ class Features:
     """
 
     size: int
-    at: Callable[[Array], Array]
+    at: Callable[[IntArray], FloatArray]
     anchor: Array
 
     @property
@@ -26,11 +37,11 @@ class Features:
         return int(self.anchor.shape[0])
 
 
-def tabulated(codes: Array, table: Floats) -> Features:
+def tabulated(codes: IntArray, table: Floats) -> Features:
     """Row i has the features `table[:, codes[i]]`."""
     xp, by_code = namespace(codes), to_device(np.ascontiguousarray(table.T), codes)
 
-    def at(rows: Array) -> Array:
+    def at(rows: IntArray) -> FloatArray:
         values = gather(by_code, gather(codes, rows))
         return xp.permute_dims(values, (rows.ndim, *range(rows.ndim)))
 
@@ -49,7 +60,7 @@ def centred(features: Features, mean: Floats, scales: Floats | None = None) -> F
     xp, centre = namespace(features.anchor), to_device(mean, features.anchor)
     factors = None if scales is None else to_device(scales, features.anchor)
 
-    def at(rows: Array) -> Array:
+    def at(rows: IntArray) -> FloatArray:
         values, shape = features.at(rows), (-1, *[1] * rows.ndim)
         values -= xp.reshape(centre, shape)
         if factors is not None:
@@ -77,7 +88,7 @@ def centred_within(features: Features, strata: Indices, execution: Execution) ->
     means /= sizes[:, None]
     own_means = tabulated(to_device(strata, features.anchor), means.T)
 
-    def at(rows: Array) -> Array:
+    def at(rows: IntArray) -> FloatArray:
         values = features.at(rows)
         values -= own_means.at(rows)
         return values
@@ -91,7 +102,7 @@ def moments(
     """The mean, and the covariance matrix over n - 1 or only its `diagonal`."""
     xp, n = namespace(features.anchor), features.n
 
-    def products(values: Array) -> Floats:
+    def products(values: FloatArray) -> Floats:
         squares = namespace(values).sum(values * values, axis=1) if diagonal else values @ values.T
         return to_host(squares)
 

@@ -11,7 +11,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, as_floats, namespace, to_device
+from ..arrays import FloatArray, Floats, Indices, as_floats, namespace, to_device
 
 Wavelet: TypeAlias = Literal["linear", "haar", "cubic"]
 
@@ -19,19 +19,19 @@ Wavelet: TypeAlias = Literal["linear", "haar", "cubic"]
 KNOT_SLACK = 1e-9
 
 
-def _box(offsets: Array) -> Array:
+def _box(offsets: FloatArray) -> FloatArray:
     return as_floats((offsets >= -KNOT_SLACK) & (offsets < 1 - KNOT_SLACK))
 
 
-def _hat(offsets: Array) -> Array:
+def _hat(offsets: FloatArray) -> FloatArray:
     """Eq. 2."""
     xp = namespace(offsets)
     return xp.clip(1 - xp.abs(offsets), 0.0, 1.0)
 
 
-def _cubic(offsets: Array) -> Array:
+def _cubic(offsets: FloatArray) -> FloatArray:
     outer, inner = 2 * _hat(offsets / 2), _hat(offsets)
-    values: Array = (outer * outer * outer - 4 * inner * inner * inner) / 6
+    values: FloatArray = (outer * outer * outer - 4 * inner * inner * inner) / 6
     return values
 
 
@@ -39,7 +39,7 @@ def _cubic(offsets: Array) -> Array:
 class Family:
     """phi, its support, and the weights of phi(2t - k) in phi(t) and in psi(t), by k."""
 
-    phi: Callable[[Array], Array]
+    phi: Callable[[FloatArray], FloatArray]
     support: tuple[int, int]
     refinement: dict[int, float]
     detail: dict[int, float]
@@ -58,7 +58,7 @@ FAMILIES: dict[Wavelet, Family] = {
 }
 
 
-def splines(u: Array, wavelet: Wavelet, level: int) -> Array:
+def splines(u: FloatArray, wavelet: Wavelet, level: int) -> FloatArray:
     """phi(2^level u - k) for every knot k, along a new first axis."""
     family = FAMILIES[wavelet]
     knots = np.array(family.knots(level), dtype=np.float64).reshape(-1, *[1] * u.ndim)

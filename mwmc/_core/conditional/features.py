@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_device
-from ..bases.wavelets import splines
+from ..arrays import Array, namespace
+from ..bases.hats import orthonormal_hats
 from ..linalg import Span, centred, mean_squares, orthonormal, standardised
 from ..regression.basis import ROUNDING, index_basis, located, smooth_basis
 from ..regression.cells import slices
@@ -91,7 +90,7 @@ def numeric_features(
         return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
     # A smooth map, unlike ranks, does not turn the rounding error of tied residuals into signal.
     bounded = xp.tanh(residuals / (_LINEAR_REACH * scale))
-    return _freed([_wavelets(bounded, 1), _wavelets(ranks, 2)], mean, design)
+    return _freed([orthonormal_hats(bounded, 1), orthonormal_hats(ranks, 2)], mean, design)
 
 
 def tied_features(scores: Array, ranks: Array, design: Design) -> Features:
@@ -102,7 +101,7 @@ def tied_features(scores: Array, ranks: Array, design: Design) -> Features:
     mean = adaptive_mean(scores, design)
     if not located(mean.residuals, ROUNDING)[1]:
         return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
-    own = _wavelets(ranks, 2)
+    own = orthonormal_hats(ranks, 2)
     first = [standardised(mean.residuals[None, :]), own[1:RESIDUAL_ROWS, :]]
     return _freed([namespace(own).concat(first), own], mean, design)
 
@@ -149,23 +148,6 @@ def _follows(row: Array, span: Span) -> bool:
     """Whether the span explains clearly more of a standardised row than chance would."""
     explained, size = float(namespace(row).sum((span.basis @ row) ** 2)), span.basis.shape[0]
     return bool(explained > 2 * size + CLEAR_GAIN)
-
-
-def _wavelets(u: Array, level: int) -> Array:
-    """u, |u| and the new hats of each level, made orthonormal in that order."""
-    return orthonormal(to_device(_ladder(level), u) @ splines(u, "linear", level), skip=1)
-
-
-@cache
-def _ladder(level: int) -> Floats:
-    """The weights of 1, u, |u| and each level's new hats on the finest hats.
-
-    Mirror-image hats enter as their sum and difference, so that the sign of u does not matter.
-    """
-    knots = np.linspace(-1, 1, 2 ** (level + 1) + 1)
-    hats = [splines(knots, "linear", j)[1 : 2**j : 2] for j in range(1, level + 1)]
-    mirrored = [each + sign * each[:, ::-1] for each in hats for sign in (-1, 1)]
-    return np.vstack([np.ones_like(knots), knots, np.abs(knots), *mirrored])
 
 
 def _projection(rows: Array, model: Model, bases: list[Array], design: Design) -> Span:

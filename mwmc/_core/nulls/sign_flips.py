@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_host
+from ..arrays import FloatArray, Floats, namespace, to_host
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Sums:
     sixth: float
 
     @classmethod
-    def of(cls, w: Array) -> "Sums":
+    def of(cls, w: FloatArray) -> "Sums":
         """For vectors that are the columns of `w`."""
         xp = namespace(w)
         squares = xp.sum(w * w, axis=0)

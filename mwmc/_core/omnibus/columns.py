@@ -7,17 +7,18 @@ from functools import cache, lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, to_host
+from ..bases.hats import knots, nested_hats, wavelets_at_knots
 from ..bases.ranks import Bins
 from ..bases.scaling import to_interval
 from ..bases.wavelets import splines, wavelet_system
-from ..wavelet_correlation import LEAST_VARIANCE
+from ..linalg import LEAST_VARIANCE, centred_by_counts, correlation_whitener, inverse_deviations
 from .lenses import Lens, pooled
-from .spread import Spread, centre, inverse_deviations, overall, whitening
+from .spread import Spread, overall
 
 # Functions of the ranks are piecewise linear between these knots, and given by their values there.
 FINEST_LEVEL = 4
-KNOTS = np.linspace(-1, 1, 2 ** (FINEST_LEVEL + 1) + 1)
+KNOTS = knots(FINEST_LEVEL)
 # Up to 12 full waves over the ranks, which these knots still follow well.
 HALF_WAVES = np.arange(2, 25)
 
@@ -36,7 +37,7 @@ class Tabulated:
 
 def nominal_table(bins: Bins, spread: Spread) -> Tabulated:
     """Standardised indicators. Pooled, they give chi-squared or an analysis of variance."""
-    indicators = centre(np.eye(len(bins.counts)), bins.counts)
+    indicators = centred_by_counts(np.eye(len(bins.counts)), bins.counts)
     table = indicators * inverse_deviations(spread(indicators).diagonal())[:, None]
     each = range(len(table))
     together = pooled(each, 1 - bins.counts / bins.counts.sum())
@@ -50,8 +51,8 @@ def numeric_table(bins: Bins, level: int, spread: Spread | None) -> Tabulated:
         spread, of_ranks = overall(bins.counts), _unstratified_ranks(bins.counts.tobytes(), level)
     else:
         of_ranks = _rank_table(bins.counts, level, spread)
-    u = to_interval(bins.lowest / 2 + bins.highest / 2, bins.lowest[0], bins.highest[-1])
-    shapes = centre(np.array([u, u * u, np.abs(u)]), bins.counts)
+    u = to_host(to_interval(bins.lowest / 2 + bins.highest / 2, bins.lowest[0], bins.highest[-1]))
+    shapes = centred_by_counts(np.array([u, u * u, np.abs(u)]), bins.counts)
     shapes[1:] -= np.outer(_slopes(spread(shapes)), shapes[0])
     line, parabola, kink = shapes * inverse_deviations(spread(shapes).diagonal())[:, None]
     table = np.vstack([of_ranks.table[:2], parabola, kink, line, of_ranks.table[2:]])
@@ -66,7 +67,7 @@ def _slopes(covariance: Floats) -> Floats:
 def scaled_ranks(counts: Indices) -> Floats:
     """Each bin's mean rank, on [-1, 1]."""
     ranks = np.cumsum(counts) - counts / 2
-    return to_interval(ranks, ranks[0], ranks[-1])
+    return to_host(to_interval(ranks, ranks[0], ranks[-1]))
 
 
 @lru_cache(maxsize=8)
@@ -79,11 +80,11 @@ def _unstratified_ranks(counts: bytes, level: int) -> Tabulated:
 def _rank_table(counts: Indices, level: int, spread: Spread) -> Tabulated:
     """The features that depend on the ranks alone, and all of the column's lenses."""
     scores = ndtri((np.cumsum(counts) - (counts - 1) / 2) / (counts.sum() + 1))
-    u = to_interval(scores, scores[0], scores[-1])
-    tails = centre(np.array([u, np.abs(u)]), counts)
-    hats = centre(splines(scaled_ranks(counts), "linear", FINEST_LEVEL), counts)
-    covariance, nested = spread(hats), _nested_at_knots()
-    basis = whitening(nested @ covariance @ nested.T) @ nested
+    u = to_host(to_interval(scores, scores[0], scores[-1]))
+    tails = centred_by_counts(np.array([u, np.abs(u)]), counts)
+    hats = centred_by_counts(to_host(splines(scaled_ranks(counts), "linear", FINEST_LEVEL)), counts)
+    covariance, nested = spread(hats), nested_hats(FINEST_LEVEL)
+    basis = correlation_whitener(nested @ covariance @ nested.T) @ nested
 
     def standardised(functions: Floats, size: int) -> Floats:
         """The correlations of functions with the first members of the basis."""
@@ -109,14 +110,7 @@ def _rank_table(counts: Indices, level: int, spread: Spread) -> Tabulated:
             2 * np.log(HALF_WAVES),
         ),
     }
-    return Tabulated(np.vstack([whitening(spread(tails)) @ tails, basis @ hats]), lenses)
-
-
-@cache
-def _nested_at_knots() -> Floats:
-    """The line, the kink, and then the hats that each level adds."""
-    added = [splines(KNOTS, "linear", level)[1::2] for level in range(1, FINEST_LEVEL + 1)]
-    return np.vstack([KNOTS, np.abs(KNOTS), *added])
+    return Tabulated(np.vstack([correlation_whitener(spread(tails)) @ tails, basis @ hats]), lenses)
 
 
 @cache
@@ -127,7 +121,7 @@ def _wavelets_at_knots(level: int) -> tuple[Floats, Floats]:
     """
     system = wavelet_system("linear", level)
     rivals = np.bincount(system.levels)[system.levels]
-    wavelets = system.weights @ splines(KNOTS, "linear", level)
+    wavelets = wavelets_at_knots(level, FINEST_LEVEL)
     return np.where(wavelets.min(axis=1, keepdims=True) < 0, -wavelets, wavelets), 2 * np.log(
         rivals
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_device
+from ..arrays import FloatArray, Floats, namespace, to_device
 from ..bases.feature_maps import Features
 from ..statistics import mapped
 
@@ -44,7 +44,7 @@ def pooled(features: range, shares: Sequence[float] | Floats | None = None) -> L
     return Lens(features, pooling=np.array([np.ones(len(features)) if shares is None else shares]))
 
 
-def group_scores(tables: Array, of_x: Lens, of_y: Lens, freedom: int) -> Array:
+def group_scores(tables: FloatArray, of_x: Lens, of_y: Lens, freedom: int) -> FloatArray:
     """`freedom` times the score of each pair of groups, from tables of sums of products."""
     sums = mapped(tables, of_x.weights, of_y.weights)
     scores = mapped(sums * sums, of_x.pooling, of_y.pooling)
@@ -56,7 +56,7 @@ def group_scores(tables: Array, of_x: Lens, of_y: Lens, freedom: int) -> Array:
     return scores
 
 
-def best_score(tables: Array, of_x: Lens, of_y: Lens, freedom: int) -> Array:
+def best_score(tables: FloatArray, of_x: Lens, of_y: Lens, freedom: int) -> FloatArray:
     """In units of a squared z-score."""
     scores = group_scores(tables, of_x, of_y, freedom)
     return namespace(tables).max(scores, axis=(0, 1)) / freedom

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, to_host
 from ..bases.wavelets import wavelet_system
 from ..statistics import by_level, mapped
 from .columns import scaled_ranks
@@ -74,13 +74,13 @@ def find_patches(
     freedom: int,
 ) -> Patches:
     """From the sample's `tables` at each lag, and every permutation's `maxima` at each lag."""
-    correlations = mapped(tables, lenses[0].weights, lenses[1].weights) / freedom
+    correlations = to_host(mapped(tables, lenses[0].weights, lenses[1].weights)) / freedom
     return Patches(
         _supports(variables[0]),
         _supports(variables[1]),
         lags,
         np.clip(correlations, -1, 1),
-        group_scores(tables, *lenses, freedom) / freedom - lag_penalty,
+        to_host(group_scores(tables, *lenses, freedom)) / freedom - lag_penalty,
         np.max(maxima - lag_penalty[:, None], axis=0),
     )
 

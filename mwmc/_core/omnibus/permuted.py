@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, namespace
+from ..arrays import FloatArray, Floats, Indices, namespace
 from ..bases.feature_maps import Features, centred_within
 from ..execution import Execution
 from ..nulls.permutation.designs import Design, free_design, serial_design, stratified_design
@@ -143,7 +143,7 @@ def _problem(views: Sequence[tuple[Side, Side]], freedom: int) -> tuple[Problem,
     ]
     ranges = list(dict.fromkeys(meeting.ranges for meeting in meetings))
 
-    def statistics(tables: list[Array]) -> Array:
+    def statistics(tables: list[FloatArray]) -> FloatArray:
         scores = [best_score(tables[ranges.index(m.ranges)], m.x, m.y, freedom) for m in meetings]
         return namespace(scores[0]).stack(scores)
 

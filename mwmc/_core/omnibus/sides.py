@@ -5,11 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Indices, as_floats, gather, namespace, to_device, to_host
+from ..arrays import (
+    Array,
+    FloatArray,
+    Indices,
+    IntArray,
+    as_floats,
+    gather,
+    namespace,
+    to_device,
+    to_host,
+)
 from ..bases.feature_maps import Features, joined, tabulated
 from ..bases.ranks import Bins, mid_ranks, rank_bins
 from ..bases.scaling import to_interval
 from ..execution import Execution
+from ..groups import by_appearance, by_frequency
 from ..nulls.permutation.orientation import Coordinates
 from .columns import TAILS, Tabulated, nominal_table, numeric_table
 from .lenses import Lens, Side, pooled
@@ -53,11 +64,11 @@ def coordinates(columns: Sequence[Binned]) -> Coordinates:
     def of_column(column: Binned) -> Coordinates:
         bins = column.bins
 
-        def codes(rows: slice) -> Array:
+        def codes(rows: slice) -> FloatArray:
             return as_floats(bins.codes[rows]) + column.nominal / 2
 
-        def values(rows: slice) -> Array:
-            scaled = to_interval(bins.lowest, bins.lowest[0], bins.highest[-1])
+        def values(rows: slice) -> FloatArray:
+            scaled = to_host(to_interval(bins.lowest, bins.lowest[0], bins.highest[-1]))
             return gather(to_device(scaled, bins.codes), bins.codes[rows])
 
         return codes, values
@@ -127,16 +138,13 @@ def with_stratum_trends(side: Side, strata: Indices) -> Side:
     count = min(len(sizes), MOST_STRATUM_TRENDS // len(line))
     if count < 2:
         return side
-    first_rows = np.unique(strata, return_index=True)[1]
-    largest = np.lexsort([first_rows, -sizes])[:count]
-    scales = np.sqrt(len(strata) / sizes[largest])
-    places = np.full(len(sizes), count)
-    places[largest] = np.arange(count)
+    places = by_frequency(sizes, by_appearance(strata, len(sizes))[1]).clip(max=count)
+    scales = np.sqrt(len(strata) / -np.sort(-sizes)[:count])
     indicators = tabulated(
         to_device(places[strata], anchor), np.eye(count, count + 1) * scales[:, None]
     )
 
-    def at(rows: Array) -> Array:
+    def at(rows: IntArray) -> FloatArray:
         values = side.features.at(rows)
         trends = values[line.start : line.stop, None, ...] * indicators.at(rows)
         return xp.concat([values, xp.reshape(trends, (-1, *rows.shape))])

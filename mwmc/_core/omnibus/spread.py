@@ -7,13 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Indices
 from ..execution import CPU_CHUNK, spans
-from ..wavelet_correlation import LEAST_VARIANCE
 
 # A table of functions with mean 0 (a row each, a column for each bin) -> their covariance matrix.
 Spread: TypeAlias = Callable[[Floats], Floats]
-
-# Ties make features collinear. With this ridge, a redundant one comes out as nearly zero.
-RIDGE = 1e-12
 
 
 def overall(counts: Indices) -> Spread:
@@ -36,22 +32,3 @@ def within(codes: Indices, counts: Indices, strata: Indices) -> Spread:
         return scatter / (len(codes) - len(sizes))
 
     return covariance
-
-
-def centre(table: Floats, counts: Indices) -> Floats:
-    means: Floats = table @ (counts / counts.sum())
-    return table - means[:, None]
-
-
-def inverse_deviations(variances: Floats) -> Floats:
-    """Zero for a function that is constant."""
-    return 1 / np.sqrt(np.where(variances > LEAST_VARIANCE, variances, np.inf))
-
-
-def whitening(covariance: Floats, ridge: float = RIDGE) -> Floats:
-    """Weights that make the functions orthonormal in their order, as Gram-Schmidt would."""
-    scales = inverse_deviations(covariance.diagonal())
-    correlation = covariance * scales * scales[:, None]
-    # Rounding in the covariance is absolute, so it weighs most on functions of little variance.
-    correlation.flat[:: len(scales) + 1] += ridge + 1e-14 * scales**2
-    return np.multiply(np.linalg.inv(np.linalg.cholesky(correlation)), scales)

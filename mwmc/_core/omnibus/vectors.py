@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 from itertools import combinations
+from operator import mul
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, namespace, to_device
+from ..arrays import FloatArray, Floats, Indices, IntArray, as_ints, namespace, to_device
 from ..bases.feature_maps import Features, centred, joined, moments, tabulated
 from ..execution import Execution
+from ..linalg import correlation_whitener, inverse_deviations
 from .columns import TAILS, Tabulated
 from .lenses import Lens, Side, pooled
-from .spread import inverse_deviations, whitening
 
 # Products of scores are taken while their table with the other variable stays this small.
 PRODUCT_CELLS = 2**14
@@ -29,7 +31,7 @@ WHITENING_RIDGE = 1e-3
 
 
 def vector_side(
-    codes: Sequence[Array],
+    codes: Sequence[IntArray],
     columns: Sequence[Tabulated],
     other_width: int,
     rng: np.random.Generator,
@@ -56,7 +58,9 @@ def vector_side(
     at = add(scores)
     lenses["trend"] = lenses["line"] = pooled(at)
     lenses["score"] = Lens(at)
-    lenses["contrasts"] = Lens(at, whitening(covariance, WHITENING_RIDGE), pooled(at).pooling)
+    lenses["contrasts"] = Lens(
+        at, correlation_whitener(covariance, WHITENING_RIDGE), pooled(at).pooling
+    )
 
     patches = [column.lenses["patches"] for column in columns]
     at = add(of_each([lens.features for lens in patches]))
@@ -128,15 +132,15 @@ def _joint_features(
     elif 0 < math.comb(width, 3) <= MOST_TRIPLES:
         triples = [t for t in combinations(range(width), 3) if len(set(owners[list(t)])) == 3]
         factors += [np.array(triples).T] if triples else []
-    on_device = [[to_device(row, scores.anchor) for row in rows] for rows in factors]
+    on_device = [xp.unstack(as_ints(to_device(rows, scores.anchor))) for rows in factors]
     frequencies = np.resize(KERNEL_FREQUENCIES, KERNEL_FEATURES)[:, None] / math.sqrt(width)
     waves = to_device(frequencies * rng.normal(size=(KERNEL_FEATURES, width)), scores.anchor)
     phases = to_device(rng.uniform(0, 2 * np.pi, (KERNEL_FEATURES, 1)), scores.anchor)
 
-    def at(rows: Array) -> Array:
+    def at(rows: IntArray) -> FloatArray:
         z = xp.reshape(scores.at(rows), (width, -1))
         base = z if directions is None else directions @ z
-        products = [math.prod(xp.take(base, i, axis=0) for i in rows) for rows in on_device]
+        products = [reduce(mul, (xp.take(base, i, axis=0) for i in rows)) for rows in on_device]
         values = xp.concat([xp.abs(z), *products, xp.cos(waves @ z + phases)])
         return xp.reshape(values, (-1, *rows.shape))
 

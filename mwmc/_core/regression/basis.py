@@ -1,15 +1,18 @@
 """Scalings and smooth bases for one variable."""
 
 import operator
-import sys
-from collections.abc import Sequence
 from functools import reduce
 
-from ..arrays import Array, Indices, as_floats, namespace, to_device, to_host
+from ..arrays import Array, namespace, to_device
+from ..arrays import rows_at as picked
+from ..arrays import stacked as stacked
+from ..bases.scaling import OUTLIER_DISTANCE as FAR
+from ..bases.scaling import robustly_standardised as located
+from ..groups import indicators
 from ..linalg import orthonormal, standardised
 
-# Beyond this many interquartile ranges a value is an outlier, which gets a term of its own.
-FAR = 30.0
+__all__ = ["picked", "stacked"]
+
 # Computed values of about unit size that are this close are equal but for rounding error.
 ROUNDING = 1e-9
 # Keeps the square of an outlier finite.
@@ -19,25 +22,6 @@ _LARGEST = 1e100
 def clipped(values: Array, bound: float) -> Array:
     xp = namespace(values)
     return xp.minimum(xp.maximum(values, -bound), bound)
-
-
-def located(column: Array, negligible: float = 0.0) -> tuple[Array, float]:
-    """The column less its median over a scale that ignores outliers, and that scale.
-
-    A `negligible` distance between quantiles is a tie. A constant gives zeros and 0.
-    """
-    xp = namespace(column)
-    n = column.shape[0]
-    halves = column / 2  # so that differences cannot overflow
-    # The median, the quartiles, then ever wider pairs of quantiles in case those tie.
-    depths = [(n - 1) // 2, *(n >> k for k in range(2, n.bit_length() + 2))]
-    ends = to_device([*depths, *(n - 1 - depth for depth in depths)], column)
-    low, high = to_host(xp.take(xp.sort(halves, stable=False), ends)).reshape(2, -1).tolist()
-    widths = [b - a for a, b in zip(low[1:], high[1:], strict=True)]
-    if widths[-1] <= negligible:
-        return xp.zeros_like(column), 0.0
-    scale = max(next(width for width in widths if width > negligible), widths[-1] / _LARGEST)
-    return (halves - (low[0] / 2 + high[0] / 2)) / scale, min(2 * scale, sys.float_info.max)
 
 
 def smooth_basis(scores: Array, size: int, *, skewed: bool = False) -> Array:
@@ -85,14 +69,4 @@ def index_basis(index: Array, size: int) -> Array:
 
 def category_terms(codes: Array) -> Array:
     """The standardised indicator of each category that occurs."""
-    xp = namespace(codes)
-    return standardised(as_floats(codes[None, :] == xp.unique_values(codes)[:, None]))
-
-
-def stacked(rows: Sequence[Array], like: Array) -> Array:
-    """`stack` that also takes no rows."""
-    return namespace(like).stack(list(rows)) if rows else like[None, :][:0, :]
-
-
-def picked(rows: Array, positions: Indices) -> Array:
-    return namespace(rows).take(rows, to_device(positions, rows), axis=0)
+    return standardised(indicators(codes))

@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ..arrays import Array, namespace
-from ..linalg import moments, standardised
+from ..linalg import independent_rows, standardised
 from . import categories
 from .basis import category_terms, located, picked, stacked
 from .design import Design, design
@@ -19,8 +17,6 @@ _SPARE_ROWS = 10
 _ROWS_PER_COLUMN = 3
 # An effect may vary with the categories of a factor that has at most this many.
 _FEW_LEVELS = 12
-# A column is redundant if the earlier ones explain all but this share of it.
-_COLLINEAR = 1e-11
 
 
 @dataclass(frozen=True)
@@ -95,7 +91,8 @@ def essential_columns(
             numeric.append(located(column)[0])
         elif not any(categories.alike(column, other) for other in codes):
             codes.append(column)
-    kept = _independent(stacked(numeric, z_columns[0]))
+    scores = stacked(numeric, z_columns[0])
+    kept = picked(scores, independent_rows(scores))
     _require_rows(kept, codes)
     return kept, tuple(codes)
 
@@ -111,18 +108,3 @@ def _require_rows(numeric: Array, codes: Sequence[Array]) -> None:
             f"further category) and there are {n}. Condition on fewer columns or merge rare "
             "categories."
         )
-
-
-def _independent(scores: Array) -> Array:
-    """The rows that are not linear in the earlier ones."""
-    xp = namespace(scores)
-    rows = xp.concat([xp.ones_like(xp.sum(scores, axis=0))[None, :], scores])
-    # Scaling each observation keeps linear relations, and stops one outlier from feigning them.
-    rows = rows / xp.max(xp.abs(rows), axis=0)
-    gram = moments(rows, rows)
-    sizes, kept = gram.diagonal().copy(), []
-    for j in range(len(gram)):
-        if gram[j, j] > _COLLINEAR * sizes[j]:
-            kept.append(j)
-            gram = gram - np.outer(gram[j], gram[j] / gram[j, j])
-    return picked(scores, np.array(kept[1:], dtype=np.int64) - 1)

@@ -7,7 +7,7 @@ from functools import reduce
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, device, namespace, on_host, to_host
+from ..arrays import Array, Floats, Indices, namespace, on_host, to_host
 from ..linalg import Span, mean_squares, moments, standardised
 from .basis import FAR, category_terms, located, picked, smooth_basis
 from .cells import Cells, grid, slices
@@ -115,7 +115,7 @@ def _terms(mains: Sequence[Array], layout: Plan, last: Array) -> Array:
     """The main effects, their standardised products and the `last` rows, in one array."""
     xp = namespace(last)
     n = last.shape[1]
-    terms = xp.empty((len(layout.cost) + last.shape[0], n), dtype=last.dtype, device=device(last))
+    terms = xp.empty((len(layout.cost) + last.shape[0], n), dtype=last.dtype, device=last.device)
     step = max(1, _CHUNK // n) if on_host(last) else len(layout.cost)
 
     def blocks() -> Iterator[Array]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, Floats, namespace, to_host
+from ..arrays import FloatArray, Floats, namespace, to_host
 from ..execution import spans
 from ..linalg import Span, centred, mean_squares, moments
 from .graph import Graph
@@ -13,25 +13,25 @@ _EXPLAINED = 1e-20
 _SINGULAR = 1e-10
 
 
-def complete(variable: Array) -> Floats:
+def complete(variable: FloatArray) -> Floats:
     """Eq. 6, whose sum over all pairs is the usual sample covariance."""
     deviations = centred(variable)
     return to_host(deviations @ deviations.T / (variable.shape[1] - 1))
 
 
-def incomplete(variable: Array) -> Floats:
+def incomplete(variable: FloatArray) -> Floats:
     """Eq. 7."""
     half = variable.shape[1] // 2
     steps = variable[:, :half] - variable[:, half : 2 * half]
     return moments(steps, steps) / 2
 
 
-def paired(variable: Array, graph: Graph, chunk: int) -> Floats:
+def paired(variable: FloatArray, graph: Graph, chunk: int) -> Floats:
     """Eq. 9 and 11.
 
     The pairs between two cells add up to the step between their means and the scatter in each.
     """
-    means, deviations = graph.cells.split(variable)
+    means, deviations = graph.cells.means_and_deviations(variable)
     total = (deviations * graph.degrees()) @ deviations.T
     for start, stop in spans(graph.weights.shape[0], chunk // variable.shape[0]):
         steps = graph.steps(means, start, stop)
@@ -39,7 +39,7 @@ def paired(variable: Array, graph: Graph, chunk: int) -> Floats:
     return to_host(total) / 2
 
 
-def schur(variable: Array, z: Array) -> Floats:
+def schur(variable: FloatArray, z: FloatArray) -> Floats:
     """Eq. 5, as the covariance of least-squares residuals, which does not cancel."""
     _, sizes, axes = namespace(z).linalg.svd(centred(z), full_matrices=False)
     rank = int(np.count_nonzero(to_host(sizes) > _SINGULAR * float(sizes[0])))
@@ -51,7 +51,9 @@ def schur(variable: Array, z: Array) -> Floats:
     return complete(unexplained(variable, Span(axes[:rank, :]).residuals(variable)))
 
 
-def unexplained(variable: Array, residuals: Array, least: float = _EXPLAINED) -> Array:
+def unexplained(
+    variable: FloatArray, residuals: FloatArray, least: float = _EXPLAINED
+) -> FloatArray:
     """The residuals, with zeros where they have under `least` of the component's variance."""
     left = mean_squares(residuals) > least * mean_squares(centred(variable))
     return namespace(residuals).where(left[:, None], residuals, 0.0)

@@ -10,13 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, Floats, as_floats, gather, namespace, to_device, to_host
+from ..arrays import FloatArray, Floats, as_floats, gather, namespace, to_device, to_host
 from ..execution import Execution, spans
+from ..groups import count_distinct
+from ..linalg import standardised
 from ..nulls.permutation.orientation import swapped
 from ..nulls.pvalues import exceedances
-from ..regression import Confounders, adaptive_residuals, categories, prepare
+from ..regression import Confounders, adaptive_residuals, prepare
 from ..regression.cells import grid
-from .coordinates import Columns, components, unit_variance
+from .coordinates import Columns, components
 from .covariance import complete, paired, rv, unexplained
 from .graph import TIE, Graph
 from .quadratic import Operator, allowance, quadratic
@@ -71,14 +73,16 @@ def flipped_coefficients(
     terms = quadratic(confounders)
     span, seed = terms.span, rng.integers(2**63)
 
-    def adaptive(rows: Array) -> Array:
-        left = xp.stack([adaptive_residuals(row, confounders) for row in xp.unstack(rows)])
+    def adaptive(rows: FloatArray) -> FloatArray:
+        left = xp.stack(
+            [as_floats(adaptive_residuals(row, confounders)) for row in xp.unstack(rows)]
+        )
         return unexplained(span.residuals(rows), span.exact_residuals(left), _APPROXIMATION)
 
-    def residuals(regression: Operator) -> list[Array]:
+    def residuals(regression: Operator) -> list[FloatArray]:
         return [_residuals(variable, regression, level) for variable in (x, y)]
 
-    def test(sides: list[Array], allowed: Operator) -> Flipped:
+    def test(sides: list[FloatArray], allowed: Operator) -> Flipped:
         u, v = sides
         same_signs = np.random.default_rng(seed)
         spreads = [np.linalg.norm(paired(side, graph, execution.chunk)) for side in (u, v)]
@@ -104,11 +108,11 @@ def flipped_coefficients(
     return max(tests, key=lambda each: exceedances(each.statistics, each.tolerance))
 
 
-def _require_fit(sides: list[Array], confounders: Confounders) -> None:
+def _require_fit(sides: list[FloatArray], confounders: Confounders) -> None:
     """What the regression misses of one side only is noise; of both, it may be shared."""
     cells = grid(confounders.numeric, confounders.codes)
 
-    def is_missed(row: Array) -> bool:
+    def is_missed(row: FloatArray) -> bool:
         correlation, score = cells.resemblance(row)
         return correlation > _MISSED_SHARE and score > _MISSED_SCORE
 
@@ -120,34 +124,34 @@ def _require_fit(sides: list[Array], confounders: Confounders) -> None:
         )
 
 
-def _energy(values: Array) -> float:
+def _energy(values: FloatArray) -> float:
     return float(namespace(values).sum(values * values))
 
 
-def _residuals(columns: Columns, regression: Operator, level: int | None) -> Array:
+def _residuals(columns: Columns, regression: Operator, level: int | None) -> FloatArray:
     """Components of variance 1 with no mean in z, or zeros."""
     xp = namespace(columns.values[0])
 
-    def without_z(rows: Array) -> Array:
-        return unit_variance(unexplained(rows, regression(rows)))
+    def without_z(rows: FloatArray) -> FloatArray:
+        return standardised(unexplained(rows, regression(rows)))
 
     parts = []
     for column, levels in zip(columns.values, columns.levels, strict=True):
         rows = without_z(components(Columns([column], [levels])).rows)
         # Wavelets of the residuals vary far less with z than those of the column would.
-        if level is not None and not levels and categories.count(column) > 2:
+        if level is not None and not levels and count_distinct(column) > 2:
             rows = without_z(components(Columns([rows[0, :]], [0]), level).rows)
         parts.append(rows)
     return xp.concat(parts)
 
 
-def _coordinates(variable: Array) -> list[Callable[[slice], Array]]:
+def _coordinates(variable: FloatArray) -> list[Callable[[slice], FloatArray]]:
     xp = namespace(variable)
     return [xp.sum(xp.abs(variable), axis=0).__getitem__]
 
 
 def _flipped(
-    u: Array, contrasts: Array, count: int, rng: np.random.Generator, execution: Execution
+    u: FloatArray, contrasts: FloatArray, count: int, rng: np.random.Generator, execution: Execution
 ) -> Floats:
     """‖Σ_i s_i u_i g_iᵀ‖² for `count` draws of the signs."""
     xp, n = namespace(u), u.shape[1]
@@ -155,7 +159,7 @@ def _flipped(
     # In a sorted table, runs of adjacent rows would have means of their own.
     order = to_device(rng.permutation(n + -n % run).reshape(-1, run), u)
 
-    def in_runs(rows: Array) -> Array:
+    def in_runs(rows: FloatArray) -> FloatArray:
         return gather(xp.concat([rows.T, xp.zeros_like(rows.T[:run, :])]), order)
 
     products = in_runs(u).mT @ in_runs(contrasts)

@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ..arrays import Array, as_floats, gather, namespace
+from ..arrays import FloatArray, IntArray, as_floats, gather, namespace
 from ..execution import Execution
-from .cells import Cells, cells_of, totals
+from ..groups import Groups, group_sums
 from .coordinates import Space
 from .search import Norm, distances, probes, searcher
 
 Kernel: TypeAlias = Literal["uniform", "triangular", "epanechnikov"]
 # A pair's weight, from its distance as a share of the radius.
-KERNELS: dict[Kernel, Callable[[Array], Array]] = {
+KERNELS: dict[Kernel, Callable[[FloatArray], FloatArray]] = {
     "uniform": lambda t: namespace(t).ones_like(t),
     "triangular": lambda t: 1 - t,
     "epanechnikov": lambda t: 1 - t * t,
@@ -33,39 +33,41 @@ class Graph:
     `second[k]` together weigh `weights[k]`. `count` pairs are used, the farthest `radius` apart.
     """
 
-    cells: Cells
+    cells: Groups
     inside: float
-    first: Array
-    second: Array
-    weights: Array
+    first: IntArray
+    second: IntArray
+    weights: FloatArray
     count: int
     radius: float
 
-    def at_cells(self, at_first: Array, at_second: Array) -> Array:
+    def at_cells(self, at_first: FloatArray, at_second: FloatArray) -> FloatArray:
         """Values at the two ends of each link, added up by cell and shared among its members."""
         xp, sizes = namespace(self.weights), self.cells.sizes
         values, ends = (
             xp.concat([at_first, at_second], axis=-1),
             xp.concat([self.first, self.second]),
         )
-        return totals(values, ends, sizes.shape[0]) / sizes
+        return group_sums(values, ends, sizes.shape[0]) / sizes
 
-    def degrees(self) -> Array:
+    def degrees(self) -> FloatArray:
         """For each observation, the weight of its pairs, counting one with itself."""
         outside = self.at_cells(self.weights, self.weights)
         return self.cells.at_rows(self.inside * self.cells.sizes + outside)
 
-    def steps(self, means: Array, start: int, stop: int) -> Array:
+    def steps(self, means: FloatArray, start: int, stop: int) -> FloatArray:
         """The differences of the cells' `means` along these links."""
         xp = namespace(means)
-        ends = [xp.take(means, end[start:stop], axis=1) for end in (self.first, self.second)]
-        return xp.subtract(*ends)
+        a, b = (xp.take(means, end[start:stop], axis=1) for end in (self.first, self.second))
+        return a - b
 
-    def contrasts(self, variable: Array) -> Array:
+    def contrasts(self, variable: FloatArray) -> FloatArray:
         """Σ_j w_ij (v_i - v_j) / 2 for each i. Its product with u is Eq. 11."""
-        means, deviations = self.cells.split(variable)
+        means, deviations = self.cells.means_and_deviations(variable)
         flows = self.weights * self.steps(means, 0, self.weights.shape[0])
-        sums: Array = self.degrees() * deviations + self.cells.at_rows(self.at_cells(flows, -flows))
+        sums: FloatArray = self.degrees() * deviations + self.cells.at_rows(
+            self.at_cells(flows, -flows)
+        )
         return sums / 2
 
 
@@ -73,10 +75,10 @@ class Graph:
 class _Links:
     """Pairs of cells, with the number of pairs of observations that each stands for."""
 
-    first: Array
-    second: Array
-    lengths: Array
-    counts: Array
+    first: IntArray
+    second: IntArray
+    lengths: FloatArray
+    counts: FloatArray
 
 
 class Neighbours:
@@ -84,8 +86,8 @@ class Neighbours:
 
     def __init__(self, space: Space, norm: Norm, execution: Execution) -> None:
         xp = namespace(space.coordinates)
-        self._cells = cells = cells_of(space.coordinates)
-        self._points = gather(space.coordinates.T, cells.leaders)
+        self._cells = cells = Groups.of(xp.unstack(space.coordinates))
+        self._points = gather(space.coordinates.T, cells.representatives)
         self._search = searcher(self._points, space.numeric + len(space.levels), norm, execution)
         self._equal = int(xp.sum(cells.sizes * (cells.sizes - 1))) // 2
         self._unit, self._norm, self._chunk = space.unit, norm, execution.chunk
@@ -138,7 +140,7 @@ class Neighbours:
         return _up_to(_Links(first, second, lengths, counts), radius)
 
     def _graph(
-        self, links: _Links, used: Array, radius: float, kernel: Kernel, count: int
+        self, links: _Links, used: FloatArray, radius: float, kernel: Kernel, count: int
     ) -> Graph:
         xp = namespace(used)
         inner = links.lengths < radius * (1 - TIE)

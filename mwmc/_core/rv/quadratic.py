@@ -12,22 +12,21 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, namespace, to_device, to_host
-from ..linalg import Span, moments, standardised, whitener
+from ..arrays import FloatArray, as_floats, namespace, rows_at, to_device
+from ..bases.scaling import OUTLIER_DISTANCE
+from ..groups import indicators
+from ..linalg import Span, moments, principal_components, standardised, whitener
 from ..regression import Confounders
-from ..regression.basis import FAR, category_terms, clipped, picked
 from .covariance import unexplained
 from .graph import Graph
 
-Operator: TypeAlias = Callable[[Array], Array]
+Operator: TypeAlias = Callable[[FloatArray], FloatArray]
 
 # Products are regressed on if there are this many rows for each, and they take at most 160 MB.
 _ROWS_PER_PRODUCT = 3
 _MOST_PRODUCT_VALUES = 20_000_000
 # Random quadratic forms that measure how much of one gets through. Each is good to about a fifth.
 _FORMS = 16
-# A direction of z with less than this share of the largest variance is rounding error.
-_FLAT = 1e-10
 
 
 @dataclass(frozen=True)
@@ -37,34 +36,35 @@ class Quadratic:
     If `complete`, the span has the columns' products too.
     """
 
-    z: Array
+    z: FloatArray
     span: Span
     complete: bool
 
 
 def quadratic(confounders: Confounders) -> Quadratic:
     xp = namespace(confounders.numeric)
-    z = standardised(clipped(confounders.numeric, FAR))
+    z = standardised(xp.clip(as_floats(confounders.numeric), -OUTLIER_DISTANCE, OUTLIER_DISTANCE))
     d, n = z.shape
     complete = d * (d - 1) / 2 <= min(n / _ROWS_PER_PRODUCT, _MOST_PRODUCT_VALUES / n)
     factors = np.triu_indices(d) if complete else (np.arange(d), np.arange(d))
-    curved = standardised(picked(z, factors[0]) * picked(z, factors[1]))
-    span = Span.of(xp.concat([z, curved, *map(category_terms, confounders.codes)]))
+    curved = standardised(rows_at(z, factors[0]) * rows_at(z, factors[1]))
+    categories = [standardised(indicators(codes)) for codes in confounders.codes]
+    span = Span.of(xp.concat([z, curved, *categories]))
     return Quadratic(z, span, complete)
 
 
 def allowance(terms: Quadratic, graph: Graph, rng: np.random.Generator) -> Operator:
     """For residuals on `terms`, the part of `graph.contrasts` that z's products account for."""
     xp, z = namespace(terms.z), terms.z
-    white = _whitened(z)
+    white = principal_components(z)
     # Each row's term with itself, less what the squares, which residuals lack, add to it.
     squares = to_device(whitener(moments(z, z) ** 2), z) @ (z * z)
     own = xp.sum(white * white, axis=0) ** 2 - xp.sum(squares * squares, axis=0)
 
-    def form(matrix: Array) -> Array:
+    def form(matrix: FloatArray) -> FloatArray:
         return xp.sum((matrix @ white) * white, axis=0)
 
-    def curvature(variable: Array) -> Array:
+    def curvature(variable: FloatArray) -> FloatArray:
         return xp.stack([form((white * v) @ white.T) - own * v for v in xp.unstack(variable)])
 
     matrices = to_device(rng.standard_normal((_FORMS, *[white.shape[0]] * 2)), z)
@@ -73,12 +73,3 @@ def allowance(terms: Quadratic, graph: Graph, rng: np.random.Generator) -> Opera
     passed, measured = (float(xp.sum(forms * of(forms))) for of in (graph.contrasts, curvature))
     share = passed / measured if measured else 0.0
     return lambda variable: share * curvature(variable)
-
-
-def _whitened(z: Array) -> Array:
-    """Principal components of variance 1, which depend on no column's place or sign."""
-    variances, axes = np.linalg.eigh(moments(z, z))
-    kept = np.flatnonzero(variances > _FLAT * variances[-1])
-    white: Array = to_device(axes.T[kept], z) @ z
-    signs = np.where(to_host(white[:, 0]) < 0, -1.0, 1.0)
-    return white * to_device((signs / np.sqrt(variances[kept]))[:, None], z)

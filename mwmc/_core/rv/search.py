@@ -6,7 +6,7 @@ from typing import Literal, Protocol, TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Indices, gather, namespace, to_device, to_host
+from ..arrays import FloatArray, Indices, IntArray, gather, namespace, to_device, to_host
 from ..execution import Execution, spans
 
 Norm: TypeAlias = Literal["euclidean", "manhattan", "chebyshev"]
@@ -23,7 +23,7 @@ class Search(Protocol):
     def reach(self, count: int) -> float:
         """About the `count`-th smallest distance from a probe to a point, itself included."""
 
-    def within(self, radius: float) -> tuple[Array, Array]:
+    def within(self, radius: float) -> tuple[IntArray, IntArray]:
         """Both ends of every pair at most `radius` apart, and perhaps of a few more."""
 
 
@@ -33,13 +33,15 @@ def probes(size: int) -> Indices:
     return (2 * np.arange(count) + 1) * size // (2 * count)
 
 
-def searcher(points: Array, dimension: int, norm: Norm, execution: Execution) -> Search:
+def searcher(points: FloatArray, dimension: int, norm: Norm, execution: Execution) -> Search:
     """A tree prunes little unless there are several points for each of 4^dimension boxes."""
     few = dimension <= math.log2(points.shape[0]) / 2 + 1
     return Tree(points, norm) if few else Tiles(points, norm, execution)
 
 
-def distances(points: Array, first: Array, second: Array, norm: Norm, chunk: int) -> Array:
+def distances(
+    points: FloatArray, first: IntArray, second: IntArray, norm: Norm, chunk: int
+) -> FloatArray:
     xp = namespace(points)
     pieces = [
         _lengths(gather(points, first[start:stop]) - gather(points, second[start:stop]), norm)
@@ -48,7 +50,7 @@ def distances(points: Array, first: Array, second: Array, norm: Norm, chunk: int
     return xp.concat([points[:0, 0], *pieces])
 
 
-def _lengths(gaps: Array, norm: Norm) -> Array:
+def _lengths(gaps: FloatArray, norm: Norm) -> FloatArray:
     return namespace(gaps).linalg.vector_norm(gaps, axis=-1, ord=ORDERS[norm])
 
 
@@ -63,7 +65,7 @@ def _check_count(pairs: float) -> None:
 class Tree:
     """A k-d tree, on the host."""
 
-    def __init__(self, points: Array, norm: Norm) -> None:
+    def __init__(self, points: FloatArray, norm: Norm) -> None:
         from scipy.spatial import KDTree
 
         self._like, self._order = points, ORDERS[norm]
@@ -84,7 +86,7 @@ class Tree:
             asking, settled = asking[unsettled], np.append(settled, found[~unsettled])
             neighbours *= 4
 
-    def within(self, radius: float) -> tuple[Array, Array]:
+    def within(self, radius: float) -> tuple[IntArray, IntArray]:
         size = self._tree.n
         if size * size > 2 * MOST_FOUND:
             near = int(self._probes.count_neighbors(self._tree, radius, p=self._order))
@@ -97,7 +99,7 @@ class Tree:
 class Tiles:
     """All distances, a square tile at a time, on the device."""
 
-    def __init__(self, points: Array, norm: Norm, execution: Execution) -> None:
+    def __init__(self, points: FloatArray, norm: Norm, execution: Execution) -> None:
         xp = namespace(points)
         self._norm, self._execution, self._size = norm, execution, points.shape[0]
         self._side = math.isqrt(execution.chunk)
@@ -110,7 +112,7 @@ class Tiles:
             self._left = xp.concat([points, squares, ones], axis=1)
             self._right = xp.concat([-2 * points, ones, squares], axis=1)
 
-    def _tile(self, left: Array, start: int, stop: int) -> Array:
+    def _tile(self, left: FloatArray, start: int, stop: int) -> FloatArray:
         """The distances to these points, to the `_power`, flattened."""
         xp, right = namespace(left), self._right[start:stop, :]
         if self._norm == "euclidean":
@@ -133,7 +135,7 @@ class Tiles:
                 limit = float(smallest[-1])
         return math.pow(max(limit, 0.0), 1 / self._power)
 
-    def within(self, radius: float) -> tuple[Array, Array]:
+    def within(self, radius: float) -> tuple[IntArray, IntArray]:
         xp, blocks = namespace(self._left), spans(self._size, self._side)
         limit = math.prod([radius] * self._power)
 
@@ -141,7 +143,7 @@ class Tiles:
             for i, rows in enumerate(blocks):
                 yield from ((*rows, *columns) for columns in blocks[i:])
 
-        def close(corners: tuple[int, int, int, int]) -> tuple[Array, Array]:
+        def close(corners: tuple[int, int, int, int]) -> tuple[IntArray, IntArray]:
             top, bottom, start, stop = corners
             places = xp.nonzero(self._tile(self._left[top:bottom, :], start, stop) <= limit)[0]
             first, second = top + places // (stop - start), start + places % (stop - start)

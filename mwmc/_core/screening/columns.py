@@ -6,8 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Floats, as_floats, gather, namespace, to_device, to_host
+from ..arrays import (
+    Array,
+    BoolArray,
+    FloatArray,
+    Floats,
+    IntArray,
+    as_floats,
+    as_ints,
+    gather,
+    namespace,
+    to_device,
+    to_host,
+)
 from ..bases.ranks import mid_ranks
+from ..groups import by_frequency
 
 # Equal stretches of the ranks. They keep 99.9% of a line's variance, and 81% of eight full waves'.
 BINS = 32
@@ -31,8 +44,8 @@ class Screened:
     """
 
     values: Array
-    ranks: Array
-    codes: Array
+    ranks: IntArray
+    codes: IntArray
     counts: Floats
     nominal: bool
     extent: Extent
@@ -42,7 +55,7 @@ class Screened:
         return bool(self.counts.sum() == self.codes.shape[0])
 
 
-def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
+def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screened:
     """Two categories have an order, so they count as numbers."""
     xp, present = namespace(values), values.shape[0]
     if missing is None:
@@ -55,13 +68,13 @@ def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
     )
     bins = (ranks + 0.5) * BINS / present
     if nominal:
-        values = xp.astype(values, xp.int64)
-        sizes = _sizes(values if missing is None else values[~missing], 1)
+        values = categories = as_ints(values)
+        sizes = _sizes(categories if missing is None else categories[~missing], 1)
         nominal = bool(np.count_nonzero(sizes) > 2)
     if nominal:
         # More categories than bins are dealt out, in order of frequency.
-        dealt = np.argsort(np.argsort(-sizes, kind="stable")) % BINS
-        bins = gather(to_device(dealt * 1.0, values), xp.clip(values, 0, len(dealt) - 1))
+        dealt = by_frequency(sizes) % BINS
+        bins = gather(to_device(dealt * 1.0, values), xp.clip(categories, 0, len(dealt) - 1))
     if missing is not None:
         bins, ranks = xp.where(missing, float(MISSING), bins), xp.where(missing, -0.5, ranks)
     codes = xp.astype(bins, xp.int32)
@@ -71,7 +84,7 @@ def screened(values: Array, missing: Array | None, nominal: bool) -> Screened:
     )
 
 
-def _extent(values: Array, ranks: Array) -> Extent:
+def _extent(values: Array, ranks: FloatArray) -> Extent:
     """Halves cannot overflow, and squares about a value near the median do not cancel."""
     if not values.shape[0]:
         return Extent(0, 1, 0, 1)
@@ -82,11 +95,11 @@ def _extent(values: Array, ranks: Array) -> Extent:
     return Extent(low + high, (high - low) or 1, middle, reach or 1)
 
 
-def shared_rows(x: Screened, y: Screened) -> Array:
+def shared_rows(x: Screened, y: Screened) -> BoolArray:
     return (x.ranks >= 0) & (y.ranks >= 0)
 
 
-def _sizes(codes: Array, least: int) -> Floats:
+def _sizes(codes: IntArray, least: int) -> Floats:
     found, counts = namespace(codes).unique_counts(codes)
     return np.bincount(to_host(found), to_host(counts), least).astype(np.float64)
 
@@ -95,7 +108,7 @@ def _sizes(codes: Array, least: int) -> Floats:
 class Block:
     """Columns of one kind: `codes` has shape (columns, rows), and `counts` (bins, columns)."""
 
-    codes: Array
+    codes: IntArray
     counts: Floats
     nominal: bool
     complete: bool

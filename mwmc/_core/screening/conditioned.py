@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .. import conditional
-from ..arrays import Array, Floats, as_floats, namespace, to_host
+from ..arrays import Array, BoolArray, FloatArray, Floats, Mask, as_floats, namespace, to_host
 from ..regression.confounders import essential_columns
 from .columns import Screened, shared_rows
 from .evidence import FEWEST_ROWS
@@ -14,8 +14,8 @@ from .evidence import FEWEST_ROWS
 def conditioned(
     x: Sequence[Screened],
     y: Sequence[Screened],
-    wanted: Array,
-    z: Sequence[Array],
+    wanted: Mask,
+    z: Sequence[FloatArray],
     categorical: Sequence[bool],
 ) -> Floats:
     """The log p-value and the coefficient of each `wanted` pair: shape (2, pairs).
@@ -44,14 +44,14 @@ def conditioned(
     return found
 
 
-def _kept(values: Array, coded: bool, rows: Array) -> Array:
+def _kept(values: Array, coded: bool, rows: BoolArray) -> FloatArray:
     """Categories are numbered anew, since some may be gone."""
     kept = values[rows]
     return as_floats(namespace(kept).unique_inverse(kept)[1] if coded else kept)
 
 
 def _prepared(
-    z: Sequence[Array], categorical: Sequence[bool], rows: Array
+    z: Sequence[FloatArray], categorical: Sequence[bool], rows: BoolArray
 ) -> conditional.Confounders | None:
     """None if the rows are too few for z."""
     if int(namespace(rows).count_nonzero(rows)) < FEWEST_ROWS:

@@ -6,15 +6,15 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
-from ..bases.wavelets import splines, wavelet_system
+from ..arrays import ArrayT, FloatArray, Floats, as_floats, namespace, to_device, to_host
+from ..bases.hats import knots, wavelets_at_knots
 from .columns import MISSING, Screened, block_of, screened, shared_rows
 from .spearman import reranked
 from .tables import Features, applied, looked_up, strips, summed_products
 
 # The paper's level, as in `independence_test`. Its wavelets are linear between these knots.
 LEVEL = 2
-KNOTS = np.linspace(-1, 1, 2 ** (LEVEL + 1) + 1)
+KNOTS = knots(LEVEL)
 # A scatter below this share of the sum of squares is rounding.
 ROUNDING = 1e-12
 # Below this share, or this size, it has too few digits left for Pearson's correlation.
@@ -37,9 +37,9 @@ class Side:
         self.columns, self.ranks = columns, [column.ranks for column in columns]
         self.complete = all(column.complete for column in columns)
         extents = np.array([column.extent for column in columns], dtype=np.float64).T[:, :, None]
-        self.extent = [to_device(part, columns[0].ranks) for part in extents]
+        self.extent = self.xp.unstack(to_device(extents, columns[0].ranks))
 
-    def ones(self, rows: slice) -> Array:
+    def ones(self, rows: slice) -> FloatArray:
         """1 in the rows that are present; in one column for all, if they miss none."""
         columns = self.columns[:1] if self.complete else self.columns
         return as_floats(self._stacked([c.codes[rows] for c in columns]) != MISSING)
@@ -48,7 +48,7 @@ class Side:
         return self._masked(self._scaled, np.eye(1))
 
     def data(self) -> Functions:
-        def at(rows: slice) -> Array:
+        def at(rows: slice) -> FloatArray:
             halves = self._stacked([as_floats(c.values[rows]) for c in self.columns]) / 2
             if not self.complete:  # a missing row may hold anything
                 halves = self.xp.where(self.ones(rows) > 0, halves, self.extent[2])
@@ -63,15 +63,15 @@ class Side:
             identity = np.eye(len(block.counts))
             indicators = looked_up(block.codes, identity)
             return Functions(lambda rows: as_floats(indicators(rows)), identity)
-        knots = to_device(KNOTS[:-1, None, None], self.ranks[0])
-        return self._masked(lambda rows: self.xp.abs(self._scaled(rows) - knots), _from_kinks())
+        kinks = to_device(KNOTS[:-1, None, None], self.ranks[0])
+        return self._masked(lambda rows: self.xp.abs(self._scaled(rows) - kinks), _from_kinks())
 
-    def _scaled(self, rows: slice) -> Array:
+    def _scaled(self, rows: slice) -> FloatArray:
         ranks = as_floats(self._stacked([ranks[rows] for ranks in self.ranks]))
-        scaled: Array = (ranks - self.extent[0]) / self.extent[1]
+        scaled: FloatArray = (ranks - self.extent[0]) / self.extent[1]
         return scaled
 
-    def _stacked(self, parts: list[Array]) -> Array:
+    def _stacked(self, parts: list[ArrayT]) -> ArrayT:
         return self.xp.reshape(self.xp.concat(parts), (1, len(parts), -1))
 
     def _masked(self, features: Features, weights: Floats) -> Functions:
@@ -83,7 +83,7 @@ class Side:
 @cache
 def _from_kinks() -> Floats:
     """Each wavelet, but for a constant, as a sum of |u - knot|, which are quicker than hats."""
-    wavelets = wavelet_system("linear", LEVEL).weights @ splines(KNOTS, "linear", LEVEL)
+    wavelets = wavelets_at_knots(LEVEL, LEVEL)
     kinks = np.vstack([np.abs(KNOTS - KNOTS[:-1, None]), np.ones(len(KNOTS))])
     return np.linalg.solve(kinks.T, wavelets.T).T[:, :-1].astype(np.float64)
 
@@ -94,7 +94,7 @@ def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Fl
     y = x if y_columns is x_columns else Side(y_columns)
     xp, n = x.xp, summed_products(x.ones, y.ones, x.n)[0, :, 0, :]
 
-    def correlations(functions: Callable[[Side], Functions]) -> Iterator[Array]:
+    def correlations(functions: Callable[[Side], Functions]) -> Iterator[FloatArray]:
         """For a strip of x's columns at a time: shape (functions of x, x, functions of y, y)."""
         f, rows = functions(x), xp.clip(n, 1.0, None)
         g = f if y is x else functions(y)
@@ -109,7 +109,7 @@ def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Fl
             values *= g_scales[other, ...]
             yield values * of_x[2][:, strip, None, :]
 
-    def single(functions: Callable[[Side], Functions]) -> Array:
+    def single(functions: Callable[[Side], Functions]) -> FloatArray:
         return xp.concat([r[0, :, 0, :] for r in correlations(functions)])
 
     coefficient = xp.concat(
@@ -126,11 +126,11 @@ def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Fl
     return np.array(np.broadcast_arrays(to_host(n), *found))
 
 
-def _moments(f: Functions, other: Side, n: Array) -> tuple[Array, Array, Array]:
+def _moments(f: Functions, other: Side, n: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Each function's sum, mean and 1 / the root of its scatter, in the rows that `other` has."""
     xp = other.xp
 
-    def squared(rows: slice) -> Array:
+    def squared(rows: slice) -> FloatArray:
         values = applied(f.weights, f.features(rows))
         values *= values
         return values

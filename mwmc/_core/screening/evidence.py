@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array, Floats, to_host
+from ..arrays import Floats, Mask, to_host
 from ..execution import spans
 from .columns import Block
 from .tables import Margin, Sums, picked
@@ -20,14 +20,14 @@ FEW_LEVELS, COARSE_ALLOWANCE = 16, 1.3
 CAREFUL_BATCH = 2048
 
 
-def log_pvalues(x: Block, y: Block, wanted: Array) -> Floats:
+def log_pvalues(x: Block, y: Block, wanted: Mask) -> Floats:
     """For the pairs that are `wanted`, a mask of shape (x columns, y columns), in its order."""
     logs = _of_tile(y, x, wanted.T).T if y.nominal > x.nominal else _of_tile(x, y, wanted)
     found: Floats = logs[wanted]
     return found
 
 
-def _of_tile(x: Block, y: Block, wanted: Array) -> Floats:
+def _of_tile(x: Block, y: Block, wanted: Mask) -> Floats:
     """The least of the terms' p-values, each over its share."""
     tile, chosen = Sums(x, y), terms(x, y)
     of_x, of_y = tile.margins()
@@ -54,7 +54,7 @@ def _of_tile(x: Block, y: Block, wanted: Array) -> Floats:
     return np.where(coarse, np.minimum(least, 0), _sidak(least, largest))
 
 
-def _shares(chosen: tuple[Term, ...], x: Margin, y: Margin, wanted: Array, nominal: bool) -> Floats:
+def _shares(chosen: tuple[Term, ...], x: Margin, y: Margin, wanted: Mask, nominal: bool) -> Floats:
     """Each term's share in each pair. A term that the pair's ties make redundant has none."""
     n, x_levels, y_levels = to_host(x.n), to_host(x.levels), to_host(y.levels)
     enough = wanted & (n >= FEWEST_ROWS)

@@ -6,24 +6,24 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Array, as_floats, namespace, to_device
+from ..arrays import FloatArray, IntArray, as_floats, namespace, to_device
 from ..execution import spans
 
 # Ranks that are held at once, for each side.
 HELD_RANKS = 2**19
 
 
-def reranked(x_ranks: Sequence[Array], y_ranks: Sequence[Array]) -> Array:
+def reranked(x_ranks: Sequence[IntArray], y_ranks: Sequence[IntArray]) -> FloatArray:
     """From doubled mid-ranks, with -1 where missing: shape (x, y), and 0 where undefined."""
     xp = namespace(x_ranks[0])
     width = math.isqrt(HELD_RANKS // x_ranks[0].shape[0])
 
-    def groups(ranks: Sequence[Array]) -> list[_Group]:
+    def groups(ranks: Sequence[IntArray]) -> list[_Group]:
         return [_Group(ranks[start:stop]) for start, stop in spans(len(ranks), width)]
 
     of_x = groups(x_ranks)
     of_y = of_x if y_ranks is x_ranks else groups(y_ranks)
-    found: dict[tuple[_Group, _Group], Array] = {}
+    found: dict[tuple[_Group, _Group], FloatArray] = {}
     for x, y in product(of_x, of_y):
         found[x, y] = found[y, x].T if (y, x) in found else _correlations(x, y)
     return xp.concat([xp.concat([found[x, y] for y in of_y], axis=1) for x in of_x])
@@ -32,7 +32,7 @@ def reranked(x_ranks: Sequence[Array], y_ranks: Sequence[Array]) -> Array:
 class _Group:
     """A few columns: which rows they have, and where each row's run of ties lies once sorted."""
 
-    def __init__(self, columns: Sequence[Array]) -> None:
+    def __init__(self, columns: Sequence[IntArray]) -> None:
         xp = self.xp = namespace(columns[0])
         self.present = xp.stack([xp.astype(ranks >= 0, xp.int32) for ranks in columns], axis=1)
         self.sorted = []
@@ -43,16 +43,11 @@ class _Group:
             # Half a doubled mid-rank is a place in its run. A missing row's run is the whole
             # column, which gives it the middle rank.
             places = xp.where(ranks < 0, order.shape[0], ranks // 2)
-            first, last = (
-                xp.take(xp.concat([xp.searchsorted(ordered, ordered, side=side), end]), places)
-                for side, end in (
-                    ("left", to_device([0], order)),
-                    ("right", to_device([order.shape[0]], order)),
-                )
-            )
-            self.sorted.append((order, first, last))
+            first = [xp.searchsorted(ordered, ordered, side="left"), to_device([0], order)]
+            last = [xp.searchsorted(ordered, ordered, side="right"), to_device(order.shape, order)]
+            self.sorted.append((order, *(xp.take(xp.concat(end), places) for end in (first, last))))
 
-    def within(self, other: "_Group") -> Array:
+    def within(self, other: "_Group") -> FloatArray:
         """Centred doubled ranks among the rows that `other` has: shape (own, other's, rows)."""
         xp, parts = self.xp, []
         for order, first, last in self.sorted:
@@ -66,7 +61,7 @@ class _Group:
         return xp.reshape(as_floats(xp.concat(parts)), (len(parts), *other.present.shape[::-1]))
 
 
-def _correlations(x: _Group, y: _Group) -> Array:
+def _correlations(x: _Group, y: _Group) -> FloatArray:
     xp = x.xp
     a, b = x.within(y), xp.permute_dims(y.within(x), (1, 0, 2))
     scatter = xp.vecdot(a, a) * xp.vecdot(b, b)

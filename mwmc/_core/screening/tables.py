@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, as_floats, namespace, to_device, to_host
+from ..arrays import FloatArray, Floats, Indices, IntArray, as_floats, namespace, to_device, to_host
 from ..execution import spans
 from .columns import BINS, Block
 from .shapes import LARGEST_VALUE
 
 # Functions of a block's columns, for a stretch of rows: shape (functions, columns, rows).
-Features: TypeAlias = Callable[[slice], Array]
+Features: TypeAlias = Callable[[slice], FloatArray]
 
 # float32 holds every whole number up to 2^24, and so every sum over this many rows.
 EXACT_ROWS = 2**24 // LARGEST_VALUE**2
@@ -20,7 +20,7 @@ EXACT_ROWS = 2**24 // LARGEST_VALUE**2
 FEATURE_VALUES = 2**20
 
 
-def summed_products(of_x: Features, of_y: Features, n: int) -> Array:
+def summed_products(of_x: Features, of_y: Features, n: int) -> FloatArray:
     """Over all rows: shape (functions of x, columns of x, functions of y, columns of y)."""
     total, start, stretches = None, 0, 1
     while start < n:
@@ -46,9 +46,9 @@ class Sums:
 
     def __init__(self, x: Block, y: Block) -> None:
         self.x, self.y = x, y
-        self._own: dict[tuple[bytes, bytes], Array] = {}
+        self._own: dict[tuple[bytes, bytes], FloatArray] = {}
 
-    def of(self, f: Floats, g: Floats) -> Array:
+    def of(self, f: Floats, g: Floats) -> FloatArray:
         """Shape (len(f), len(g), columns of x, columns of y)."""
         xp = namespace(self.x.codes)
         if len(f) > BINS:  # fewer products go through the bins
@@ -76,7 +76,7 @@ class Sums:
         return Margin.of(as_floats(of_x)), Margin.of(as_floats(of_y))
 
 
-def looked_up(codes: Array, functions: Floats) -> Features:
+def looked_up(codes: IntArray, functions: Floats) -> Features:
     """Functions of the bins, in float32, as 0 where the value is missing."""
     xp, size = namespace(codes), len(functions)
     if np.array_equal(functions, np.eye(size)):  # comparing is several times as fast
@@ -84,14 +84,14 @@ def looked_up(codes: Array, functions: Floats) -> Features:
         return lambda rows: xp.astype(codes[:, rows] == bins, xp.float32)
     table = to_device(np.pad(functions.astype(np.float32), ((0, 0), (0, 1))), codes)
 
-    def at(rows: slice) -> Array:
+    def at(rows: slice) -> FloatArray:
         places = xp.reshape(xp.astype(codes[:, rows], xp.int64), (-1,))
         return xp.reshape(xp.take(table, places, axis=1), (size, codes.shape[0], -1))
 
     return at
 
 
-def applied(functions: Floats, by_bin: Array) -> Array:
+def applied(functions: Floats, by_bin: FloatArray) -> FloatArray:
     """Linear combinations along the first axis, such as sums of functions from sums by bin."""
     xp = namespace(by_bin)
     flat = to_device(functions, by_bin) @ as_floats(xp.reshape(by_bin, (by_bin.shape[0], -1)))
@@ -105,17 +105,17 @@ class Margin:
     The pairs' axes come last, and have length 1 where the other side misses nothing.
     """
 
-    counts: Array
-    n: Array
-    levels: Array
+    counts: FloatArray
+    n: FloatArray
+    levels: FloatArray
 
     @classmethod
-    def of(cls, counts: Array) -> "Margin":
+    def of(cls, counts: FloatArray) -> "Margin":
         xp = namespace(counts)
         n = xp.clip(xp.sum(counts, axis=0), 1.0, None)
         return cls(counts, n, xp.sum(as_floats(counts > 0), axis=0))
 
-    def moments(self, functions: Floats) -> tuple[Array, Array]:
+    def moments(self, functions: Floats) -> tuple[FloatArray, FloatArray]:
         """Each function's sum, and 1 / its sum of squared deviations, or 0 if it is constant."""
         totals = applied(functions, self.counts)
         scatter = applied(functions**2, self.counts) - totals * totals / self.n
@@ -123,12 +123,12 @@ class Margin:
         return totals, 1 / namespace(totals).where(scatter > 0.25, scatter, np.inf)
 
 
-def picked(array: Array, pairs: tuple[Indices, Indices]) -> Floats:
+def picked(array: FloatArray, pairs: tuple[Indices, Indices]) -> Floats:
     """`array[..., i, j]` for some pairs, on the host. An axis of length 1 serves every pair."""
     axes = [*np.ix_(*map(range, array.shape[:-2]))]
     places = [index % length for index, length in zip(pairs, array.shape[-2:], strict=True)]
     index = tuple(to_device(part, array) for part in (*(a[..., None] for a in axes), *places))
-    return as_floats(to_host(array[index]))
+    return to_host(as_floats(array[index]))
 
 
 def strips(count: int, each: int) -> list[slice]:

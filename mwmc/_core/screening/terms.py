@@ -14,7 +14,7 @@ from functools import reduce
 import numpy as np
 from scipy.special import erfcx
 
-from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
+from ..arrays import FloatArray, Floats, as_floats, namespace, to_device, to_host
 from ..nulls.large_deviations import ROWS_LOST, deviance, log_chi2_tail, log_normal_tails
 from . import crosstabs
 from .columns import Block
@@ -32,7 +32,7 @@ class Term(ABC):
     fewest: tuple[int, int] = (2, 2)
 
     @abstractmethod
-    def rough(self, sums: Array, x: Margin, y: Margin) -> Floats: ...
+    def rough(self, sums: FloatArray, x: Margin, y: Margin) -> Floats: ...
 
     @abstractmethod
     def careful(self, sums: Floats, x: Margin, y: Margin) -> Floats: ...
@@ -41,7 +41,7 @@ class Term(ABC):
 class Best(Term):
     """The best pair of functions, which pays for its share (a weighted Bonferroni test)."""
 
-    def rough(self, sums: Array, x: Margin, y: Margin) -> Floats:
+    def rough(self, sums: FloatArray, x: Margin, y: Margin) -> Floats:
         xp = namespace(sums)
         scores = to_host(
             reduce(xp.maximum, (xp.max(s, axis=(0, 1)) for s in self._scores(sums, x, y)))
@@ -53,7 +53,7 @@ class Best(Term):
 
     def careful(self, sums: Floats, x: Margin, y: Margin) -> Floats:
         scores = np.concatenate(list(self._scores(sums, x, y)))
-        i, j = np.divmod(np.argmax(scores.reshape(-1, len(x.n)), axis=0), len(self.y.values))
+        i, j = np.divmod(np.argmax(scores.reshape(-1, len(sums[0, 0])), axis=0), len(self.y.values))
         f, g = self.x.values.T[:, i], self.y.values.T[:, j]
         value = _deviance(sums[i, j, np.arange(len(i))], f, x, g, y)
         return log_normal_tails(value) - np.log(self._shares()[i, j]) + self._unused(x, y)
@@ -65,7 +65,7 @@ class Best(Term):
         """The log of the share of the functions that exist in each pair."""
         return 0.0
 
-    def _scores(self, sums: Array, x: Margin, y: Margin) -> Iterator[Array]:
+    def _scores(self, sums: FloatArray, x: Margin, y: Margin) -> Iterator[FloatArray]:
         """Squared z-scores less their penalties, for a strip of x's functions at a time."""
         x_totals, x_scales = x.moments(self.x.values)
         y_totals, y_scales = y.moments(self.y.values)
@@ -96,16 +96,16 @@ class BestCategory(Best):
 class Groups(Term):
     """An analysis of variance: one function of y, by the categories of x."""
 
-    def rough(self, sums: Array, x: Margin, y: Margin) -> Floats:
+    def rough(self, sums: FloatArray, x: Margin, y: Margin) -> Floats:
         return log_chi2_tail(to_host(self._effects(sums, x, y)[1]), to_host(x.levels) - 1)
 
     def careful(self, sums: Floats, x: Margin, y: Margin) -> Floats:
-        effects, plain = self._effects(sums, x, y)
+        effects, plain = map(to_host, self._effects(sums, x, y))
         g = np.repeat(self.y.values.T, len(plain), axis=1)
         along = _deviance(np.sum(effects * sums[:, 0], axis=0), effects, x, g, y)
-        return log_chi2_tail(np.minimum(along, plain), x.levels - 1)
+        return log_chi2_tail(np.minimum(along, plain), to_host(x.levels) - 1)
 
-    def _effects(self, sums: Array, x: Margin, y: Margin) -> tuple[Array, Array]:
+    def _effects(self, sums: FloatArray, x: Margin, y: Margin) -> tuple[FloatArray, FloatArray]:
         """Each category's mean less the overall mean, and the chi-squared statistic."""
         xp = namespace(sums)
         totals, scales = y.moments(self.y.values)
@@ -117,8 +117,8 @@ class Groups(Term):
 class Crosstab(Term):
     """The G test of two nominal columns."""
 
-    def rough(self, sums: Array, x: Margin, y: Margin) -> Floats:
-        return crosstabs.log_pvalue(as_floats(to_host(sums)), to_host(x.counts), to_host(y.counts))
+    def rough(self, sums: FloatArray, x: Margin, y: Margin) -> Floats:
+        return crosstabs.log_pvalue(to_host(as_floats(sums)), to_host(x.counts), to_host(y.counts))
 
     def careful(self, sums: Floats, x: Margin, y: Margin) -> Floats:
         return self.rough(sums, x, y)
@@ -126,14 +126,15 @@ class Crosstab(Term):
 
 def _deviance(sums: Floats, f: Floats, x: Margin, g: Floats, y: Margin) -> Floats:
     """Of one pair of functions for each pair of columns; 0 where one of them is constant."""
-    f_means, g_means = np.sum(f * x.counts, axis=0) / x.n, np.sum(g * y.counts, axis=0) / y.n
+    n, x_counts, y_counts = to_host(x.n), to_host(x.counts), to_host(y.counts)
+    f_means, g_means = np.sum(f * x_counts, axis=0) / n, np.sum(g * y_counts, axis=0) / n
     f, g = f - f_means, g - g_means
-    scatter = np.sum(f * f * x.counts, axis=0) * np.sum(g * g * y.counts, axis=0)
-    excess = sums - x.n * f_means * g_means
+    scatter = np.sum(f * f * x_counts, axis=0) * np.sum(g * g * y_counts, axis=0)
+    excess = sums - n * f_means * g_means
     value, varied = np.zeros(len(sums)), np.flatnonzero(scatter > 1e-9)
     f, x_counts, g, y_counts = (
         array.take(varied, axis=1)
-        for array in (f * np.where(excess < 0, -1, 1), x.counts, g, y.counts)
+        for array in (f * np.where(excess < 0, -1, 1), x_counts, g, y_counts)
     )
     value[varied] = deviance(
         f, x_counts, g, y_counts, np.abs(excess[varied]) / scatter[varied] ** 0.5

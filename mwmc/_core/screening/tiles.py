@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement, groupby, product
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Mask
 from ..execution import spans
 from .columns import Screened
 
@@ -22,7 +22,7 @@ class Tile:
     y: tuple[int, ...]
 
     @property
-    def wanted(self) -> Array:
+    def wanted(self) -> Mask:
         """Which pairs count: a block meets itself above the diagonal only."""
         every = np.ones((len(self.x), len(self.y)), dtype=bool)
         return np.triu(every, 1) if self.x == self.y else every

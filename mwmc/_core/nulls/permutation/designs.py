@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Indices, arange, namespace
+from ...arrays import Array, Indices, IntArray, arange, namespace
 from ...execution import spans
 from .lengths import MOST_FIXED_SHARE, Workload, cheapest_length
 from .orderings import Orderings, shuffles, stored
@@ -79,7 +79,7 @@ def serial_design(like: Array, draws: int, workload: Workload, rng: np.random.Ge
         step += 1
     length = n // step
 
-    def order(start: int, stop: int) -> Array:
+    def order(start: int, stop: int) -> IntArray:
         # Cycle c holds the times c, c + step, ..., so shifting every cycle shifts the series.
         places = arange(start, stop, like)
         times = places % length * step + places // length

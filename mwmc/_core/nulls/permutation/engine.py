@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...arrays import Array, Floats, namespace, row_major, to_device, to_host
+from ...arrays import FloatArray, Floats, IntArray, namespace, row_major, to_device, to_host
 from ...bases.feature_maps import Features
 from ...execution import Execution, spans
 from .designs import Cycles, Design
@@ -35,7 +35,7 @@ class Problem:
     x: Features
     y: Features
     blocks: Sequence[Block]
-    statistics: Callable[[list[Array]], Array]
+    statistics: Callable[[list[FloatArray]], FloatArray]
     count: int = 1
 
     @property
@@ -87,17 +87,17 @@ def resample(problem: Problem, design: Design, execution: Execution) -> Resample
 
 def _tables(
     problem: Problem, design: Design, x_orders: Orderings, execution: Execution
-) -> list[Array]:
+) -> list[FloatArray]:
     """Each block's table for every shift of every order of x."""
     xp = namespace(problem.x.anchor)
-    totals: list[Array] = []
+    totals: list[FloatArray] = []
     for part in design.parts:
         spectra = _summed_spectra(problem, design, x_orders, part, execution)
         totals = _added(totals, _at_shifts(spectra, part))
     return [xp.reshape(total, (*total.shape[:2], -1)) for total in totals]
 
 
-def _at_shifts(spectra: list[Array], part: Cycles) -> list[Array]:
+def _at_shifts(spectra: list[FloatArray], part: Cycles) -> list[FloatArray]:
     xp = namespace(spectra[0])
     if part.length == 1:  # rows that stay put add the same to every shift
         return [xp.real(spectrum) for spectrum in spectra]
@@ -110,14 +110,14 @@ def _at_shifts(spectra: list[Array], part: Cycles) -> list[Array]:
 
 def _summed_spectra(
     problem: Problem, design: Design, x_orders: Orderings, part: Cycles, execution: Execution
-) -> list[Array]:
+) -> list[FloatArray]:
     """Cross-spectra summed over cycles: shape (x features, y features, orders, frequencies)."""
     xp = namespace(problem.x.anchor)
 
-    def transform(features: Features, rows: Array) -> Array:
+    def transform(features: Features, rows: IntArray) -> FloatArray:
         return xp.fft.rfft(features.at(xp.reshape(rows, (rows.shape[0], -1, part.length))), axis=-1)
 
-    def of_chunk(cycles: tuple[int, int]) -> list[Array]:
+    def of_chunk(cycles: tuple[int, int]) -> list[FloatArray]:
         start, stop = (part.start + cycle * part.length for cycle in cycles)
         y_rows = design.order(start, stop)
         of_x = transform(problem.x, y_rows if x_orders is design.order else x_orders(start, stop))
@@ -127,7 +127,7 @@ def _summed_spectra(
 
     per_cycle = part.length * max(problem.x.size, problem.y.size)
     chunks = spans(part.count, max(execution.chunk // per_cycle, _fewest_cycles(problem)))
-    totals: list[Array] = []
+    totals: list[FloatArray] = []
     for spectra in (execution if len(chunks) > 1 else execution.inline()).map(of_chunk, chunks):
         totals = _added(totals, spectra)
     return totals
@@ -139,7 +139,7 @@ def _fewest_cycles(problem: Problem) -> int:
     return min(FEWEST_CYCLES_A_CHUNK, 2 * per_feature)
 
 
-def _products(of_x: Array, of_y: Array) -> Array:
+def _products(of_x: FloatArray, of_y: FloatArray) -> FloatArray:
     """At each frequency, the sum over cycles. The axes are (feature, order, cycle, frequency)."""
     xp = namespace(of_x)
     if of_x.shape[2] == 1:
@@ -148,7 +148,7 @@ def _products(of_x: Array, of_y: Array) -> Array:
     return xp.permute_dims(products, (2, 3, 0, 1))
 
 
-def _added(totals: list[Array], terms: list[Array]) -> list[Array]:
+def _added(totals: list[FloatArray], terms: list[FloatArray]) -> list[FloatArray]:
     for total, term in zip(totals, terms, strict=False):
         total += term
     return totals or terms

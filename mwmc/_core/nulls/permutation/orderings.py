@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...arrays import Array, Indices, arange, namespace, to_device
+from ...arrays import Array, Indices, IntArray, arange, namespace, to_device
 
 # (start, stop) -> the rows at those places, in each of some orders: shape (orders, stop - start).
-Orderings: TypeAlias = Callable[[int, int], Array]
+Orderings: TypeAlias = Callable[[int, int], IntArray]
 
 # Longer shuffles are computed piecemeal: on the device, in threads, and open to Ctrl-C.
 LONGEST_STORED_SHUFFLE = 2**16
@@ -46,7 +46,7 @@ def keyed_shuffle(like: Array, rng: np.random.Generator) -> Orderings:
     down = [to_device(rng.integers(height, size=width), like) for _ in range(2)]
     wrap = to_device(np.tile(rng.permutation(height), 2), like)  # a lookup is quicker than %
 
-    def mix(places: Array) -> tuple[Array, Array]:
+    def mix(places: IntArray) -> tuple[IntArray, IntArray]:
         high, low = places >> bits, places & (width - 1)
         for sideways, downward in zip(across, down, strict=True):
             low ^= xp.take(sideways, high)
@@ -59,10 +59,10 @@ def keyed_shuffle(like: Array, rng: np.random.Generator) -> Orderings:
     unclaimed = surplus[surplus < n]
     reached = xp.any(arange(n, width * height, like)[:, None] == surplus[surplus >= n], axis=1)
     claim = xp.cumulative_sum(xp.astype(~reached, xp.int64))
-    padding = to_device(np.zeros(width - surplus.shape[0], dtype=np.int64), like)
+    padding = xp.zeros_like(arange(surplus.shape[0], width, like))
     spare = xp.concat([padding, xp.take(xp.concat([padding[:1], unclaimed]), claim)])
 
-    def rows(start: int, stop: int) -> Array:
+    def rows(start: int, stop: int) -> IntArray:
         images, low = mix(arange(start, stop, like))
         return xp.where(images < n, images, xp.take(spare, low))[None, :]
 

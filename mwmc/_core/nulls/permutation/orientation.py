@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ...arrays import Array, namespace
+from ...arrays import FloatArray, namespace
 
 # A variable as its columns, each giving its values, in no unit, for a slice of the rows.
-Coordinates: TypeAlias = Sequence[Callable[[slice], Array]]
+Coordinates: TypeAlias = Sequence[Callable[[slice], FloatArray]]
 
 # Differences this small may come from a change of units.
 ROUNDING = 1e-6
