@@ -10,6 +10,7 @@ from narwhals.dependencies import get_pandas, get_polars, get_pyarrow
 
 from .columns import Column
 from .objects import nominal_column, object_column, ordered_column
+from .roles import Role
 from .variables import read_values, spread
 
 
@@ -71,13 +72,13 @@ def _is_expression(variable: object) -> bool:
     return polars is not None and isinstance(variable, polars.Expr)
 
 
-def look_up(variables: Mapping[str, object], data: object) -> dict[str, object]:
+def look_up(variables: Mapping[Role, object], data: object) -> dict[Role, object]:
     """Replace each name, expression or list of them by those columns of `data`."""
     table = data if isinstance(data, Mapping) else wrap(data)
     if not isinstance(table, Mapping | nw.DataFrame | nw.LazyFrame):
         raise TypeError(f"data must be a frame or a dict of columns, not {type(data).__name__}")
     known = list(table) if isinstance(table, Mapping) else table.collect_schema().names()
-    wanted: dict[str, list[Any]] = {}
+    wanted: dict[Role, list[Any]] = {}
     for role, variable in variables.items():
         if parts := _references(variable, known):
             wanted[role] = parts
@@ -118,7 +119,7 @@ def require_columns(role: str, names: Sequence[Hashable], known: Sequence[Hashab
             raise ValueError(f"{role}: there is no column {name!r}; {hint}")
 
 
-def _evaluate(wanted: Mapping[str, list[Any]], table: Any, known: list[Any]) -> dict[str, object]:
+def _evaluate(wanted: Mapping[Role, list[Any]], table: Any, known: list[Any]) -> dict[Role, object]:
     import polars as pl
 
     if isinstance(table, nw.DataFrame) and not table.implementation.is_polars():
@@ -137,6 +138,9 @@ def _evaluate(wanted: Mapping[str, list[Any]], table: Any, known: list[Any]) -> 
     ]
     try:
         found = query.select(structs)
-        return {series.name: series.struct.unnest() for series in found.collect()}
+        return {
+            role: series.struct.unnest()
+            for role, series in zip(wanted, found.collect(), strict=True)
+        }
     except pl.exceptions.PolarsError as error:
         raise ValueError(f"an expression failed on data: {str(error).splitlines()[0]}") from error

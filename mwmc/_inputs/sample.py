@@ -13,6 +13,7 @@ from .._core.messages import Message, Phrase
 from .backends import Backend, mover
 from .columns import Column
 from .options import one_of
+from .roles import Role
 from .variables import read_variable
 
 NanPolicy: TypeAlias = Literal["omit", "raise"]
@@ -25,20 +26,20 @@ MOST_ROWS = 2**31 - 1  # a row number and a rank share one int64
 class Sample:
     """Columns by role, without missing values. A nominal column's codes follow first appearance."""
 
-    variables: Mapping[str, tuple[Column, ...]]
+    variables: Mapping[Role, tuple[Column, ...]]
     n: int
     n_dropped: int
 
-    def names(self, role: str) -> tuple[str, ...]:
+    def names(self, role: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.variables.get(role, ()))
 
 
 def read_sample(
-    variables: Mapping[str, object],
+    variables: Mapping[Role, object],
     data: object,
     nan_policy: NanPolicy,
     backend: Backend | None,
-    groups: Collection[str] = (),
+    groups: Collection[Role] = (),
 ) -> Sample:
     """Read the variables by role. In the roles listed in `groups`, text is only ever a label."""
     one_of("nan_policy", nan_policy, ("omit", "raise"))
@@ -52,8 +53,12 @@ def read_sample(
 
 
 def complete_rows(
-    read: Mapping[str, list[Column]], nan_policy: NanPolicy, backend: Backend | None
+    read: Mapping[Role, list[Column]],
+    nan_policy: NanPolicy,
+    backend: Backend | None,
+    subject: str | None = None,
 ) -> Sample:
+    """Drop or refuse the incomplete rows. If too few remain, the error is about `subject`."""
     total = common_length(read)
     move = mover(backend, [column.values for columns in read.values() for column in columns])
     gaps = {
@@ -71,7 +76,7 @@ def complete_rows(
     keep = ~reduce(or_, gaps.values()) if gaps else None
     n = total if keep is None else int(namespace(keep).count_nonzero(keep))
     if n < FEWEST_ROWS:
-        names = ", ".join(read)
+        names = subject or ", ".join(read)
         dropped = f" once {total - n} with missing values are dropped" if n < total else ""
         raise ValueError(
             Message(
@@ -91,7 +96,7 @@ def complete_rows(
     return Sample(columns, n, total - n)
 
 
-def common_length(read: Mapping[str, list[Column]]) -> int:
+def common_length(read: Mapping[Role, list[Column]]) -> int:
     for role, columns in read.items():
         if not columns:
             raise ValueError(f"{role} has no columns")
@@ -139,7 +144,7 @@ def _recoded(column: Column) -> Column:
     return replace(column, values=to_device(places[codes], column.values), labels=labels)
 
 
-def single_column(sample: Sample, role: str, function: str) -> Column:
+def single_column(sample: Sample, role: Role, function: str) -> Column:
     """The role's one column, which must have an order. Two categories have one."""
     first, *others = sample.variables[role]
     if others:

@@ -9,6 +9,7 @@ from .._core.arrays import HostArray
 from .._inputs.columns import Column
 from .._inputs.objects import nominal_column
 from .._inputs.options import Seed, seed_from, whole_number
+from .._inputs.roles import Role
 from .._inputs.running import running
 from .._inputs.sample import complete_rows
 from .._inputs.variables import read_values
@@ -28,7 +29,9 @@ class Tester:
     def __call__(
         self, x: Sequence[Column], y: Sequence[Column], given: Sequence[Column] = ()
     ) -> IndependenceResult:
-        roles = {"x": list(x), "y": list(y)} | ({"given": list(given)} if given else {})
+        roles: dict[Role, list[Column]] = {"x": list(x), "y": list(y)}
+        if given:
+            roles["given"] = list(given)
         sample = complete_rows(roles, "omit", None)
         regressed = given and exact_strata(sample.variables["given"], ()) is None
         resamples = DEFAULT_RESAMPLES if regressed else self.n_resamples

@@ -11,6 +11,7 @@ from .._api.wit.call import WitResult
 from .._core.arrays import Floats, as_floats, to_host
 from .._inputs.columns import Column
 from .._inputs.options import whole_number
+from .._inputs.roles import XY, Role
 from .._inputs.sample import read_sample
 from .._inputs.variables import Table, Variable
 from ._canvas import NEGATIVE, NEUTRAL, POSITIVE, axes, literal
@@ -68,10 +69,13 @@ def _all_rows(
         raise ValueError("this result is of residuals, which it holds; leave out x, y and data")
     if data is None and (x is None or y is None):
         raise TypeError("pass both x and y, or data, or none of them")
-    roles = {"x": list(result.x) if x is None else x, "y": list(result.y) if y is None else y}
+    roles: dict[Role, object] = {
+        "x": list(result.x) if x is None else x,
+        "y": list(result.y) if y is None else y,
+    }
     sample = read_sample(roles, data, "omit", "numpy")
     columns = []
-    for role, side, chosen in zip("xy", result._preview, drawn, strict=True):
+    for role, side, chosen in zip(XY, result._preview, drawn, strict=True):
         if len(sample.variables[role]) != len(side):
             raise ValueError(f"{role} must have the {len(side)} columns that were tested")
         column = sample.variables[role][[c is chosen for c in side].index(True)]

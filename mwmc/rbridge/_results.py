@@ -16,6 +16,7 @@ from .._api.wit.call import WitResult
 from .._core.arrays import HostArray
 from .._core.omnibus.patches import Supports
 from .._inputs.columns import Column
+from .._inputs.roles import XY
 from ..plot._geometry import Box, circle_layout, null_histogram, scatter_geometry
 from ._columns import column_vector, data_frame, from_polars, on_r_scale
 from ._wire import Attributed, texts
@@ -61,7 +62,7 @@ def _fields(record: Record) -> dict[str, object]:
         found["level_coefficients"] = record.level_coefficients
         found["preview"] = {
             role: {column.name: column_vector(column) for column in columns}
-            for role, columns in zip("xy", record._preview, strict=True)
+            for role, columns in zip(XY, record._preview, strict=True)
         }
         found["wavelets"] = (
             _strongest_pair(record) if isinstance(record, WitResult) else _wavelet_pairs(record)

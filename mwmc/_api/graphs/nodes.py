@@ -43,7 +43,7 @@ def complete_nodes(columns: list[Column], nan_policy: NanPolicy, backend: Backen
     """One sparse column can cost all the rows, so the error for too few rows names it."""
     gaps = {c.name: to_host(mask).sum() for c in columns if (mask := missing_rows(c)) is not None}
     worst = f", of which {max(gaps, key=gaps.__getitem__)} has most gaps," if gaps else ""
-    return complete_rows({f"the columns of data{worst}": columns}, nan_policy, backend)
+    return complete_rows({"data": columns}, nan_policy, backend, f"the columns of data{worst}")
 
 
 def by_content(columns: Sequence[Column]) -> tuple[list[Column], list[int]]:

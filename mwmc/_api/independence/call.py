@@ -15,6 +15,7 @@ from ..._core.omnibus.sides import Binned
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, as_arrays, preview
 from ..._inputs.options import Seed, flag, seed_from, whole_number
+from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, Sample, read_sample
 from ..._inputs.variables import Table, Variable
@@ -96,8 +97,8 @@ def independence_test(
         )
     if max_lag is not None and not serial:
         raise ValueError(Message(Option("max_lag"), " needs ", Option("serial", True)))
-    roles = {"x": x, "y": y, "given": given, "strata": strata}
-    roles = {role: part for role, part in roles.items() if role in ("x", "y") or part is not None}
+    roles: dict[Role, object] = {"x": x, "y": y, "given": given, "strata": strata}
+    roles = {role: part for role, part in roles.items() if role in XY or part is not None}
     sample = read_sample(roles, data, nan_policy, backend, groups=["strata"])
     lags = _lags(max_lag, sample.n) if serial else None
     size = max(sample.n * len(sample.names("x") + sample.names("y")) // 2, n_resamples)
@@ -202,7 +203,7 @@ def _by_regression(sample: Sample) -> tuple[float, float, float, float]:
         labels = tuple(map(str, range(codes.max() + 1)))
         z.append(Column("strata", to_device(codes, z[0].values), kind="nominal", labels=labels))
     confounders = conditional.prepare(*as_arrays(z))
-    fits = [conditional.fit(*as_arrays(sample.variables[role]), confounders) for role in "xy"]
+    fits = [conditional.fit(*as_arrays(sample.variables[role]), confounders) for role in XY]
     evidence = conditional.compare(fits[0], fits[1], confounders)
     return evidence.statistic, evidence.pvalue, evidence.coefficient, evidence.allowance
 
@@ -226,7 +227,7 @@ def _lags(max_lag: int | None, n: int) -> int:
 
 def _require_few_components(sample: Sample) -> None:
     counts = {}
-    for role in "xy":
+    for role in XY:
         columns = sample.variables[role]
         counts[role] = sum(len(c.labels) if c.kind == "nominal" else 1 for c in columns)
         if counts[role] > MOST_COMPONENTS:

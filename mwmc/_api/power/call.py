@@ -12,6 +12,7 @@ from ..._core.nulls.pvalues import pvalue_interval
 from ..._core.omnibus.sides import Binned
 from ..._core.pilot import pairing
 from ..._inputs.options import Seed, real_number, seed_from, whole_number
+from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import FEWEST_ROWS, NanPolicy, Sample, read_sample
 from ..._inputs.variables import Table, Variable
@@ -154,7 +155,7 @@ def _from_simulator(
         drawn = simulate(n, rng)
         if not hasattr(drawn, "__len__") or len(drawn) not in (2, 3):
             raise TypeError("simulate must return (x, y) or (x, y, given)")
-        roles = dict(zip(("x", "y", "given"), drawn, strict=False))
+        roles: dict[Role, object] = dict(zip(("x", "y", "given"), drawn, strict=False))
         sample = read_sample(roles, None, nan_policy, None)
         if (rows := sample.n + sample.n_dropped) != n:
             raise ValueError(f"simulate was asked for {n} rows and returned {rows}")
@@ -183,7 +184,7 @@ def _from_pilot(pilot: Sample, largest: int) -> Callable[[int, np.random.Generat
     def draw(n: int, rng: np.random.Generator) -> Sample:
         drawn = {
             role: tuple(replace(c, values=c.values[rows]) for c in pilot.variables[role])
-            for role, rows in zip("xy", choose(n, rng), strict=True)
+            for role, rows in zip(XY, choose(n, rng), strict=True)
         }
         return Sample(drawn, n, 0)
 

@@ -13,6 +13,7 @@ from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
 from ..._inputs.backends import Backend
 from ..._inputs.options import Seed, resamples, seed_from
+from ..._inputs.roles import XY
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
 from ..._inputs.variables import Table, Variable
@@ -127,7 +128,7 @@ def conditional_rv_test(
     chosen = estimator(True, None, n_pairs, radius, norm, kernel, standardize)
     level, n_resamples, seed = wavelet_level(level), resamples(n_resamples), seed_from(rng)
     sample = read_sample({"x": x, "y": y, "given": given}, data, nan_policy, backend)
-    of_x, of_y = (columns_of(sample, role, level, MOST_TESTED_COMPONENTS) for role in "xy")
+    of_x, of_y = (columns_of(sample, role, level, MOST_TESTED_COMPONENTS) for role in XY)
     of_z = columns_of(sample, "given")
     _require_rows(sample.n, of_z)
     rows, width = side_by_side(of_x, of_y, level)

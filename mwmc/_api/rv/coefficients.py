@@ -9,6 +9,7 @@ from ..._core.rv.covariance import rv
 from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
 from ..._inputs.backends import Backend
+from ..._inputs.roles import UV, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
 from ..._inputs.variables import Table, Variable
@@ -73,9 +74,11 @@ def u_covariance(
     (array([[34.67]]), array([[2.]]))
     """
     chosen = estimator(given is not None, method, n_pairs, radius, norm, kernel, standardize)
-    roles = {"u": u, "v": v} | ({} if given is None else {"given": given})
+    roles: dict[Role, object] = {"u": u, "v": v}
+    if given is not None:
+        roles["given"] = given
     sample = read_sample(roles, data, nan_policy, backend)
-    of_u, of_v = (components(columns_of(sample, role)) for role in "uv")
+    of_u, of_v = (components(columns_of(sample, role)) for role in UV)
     rows = namespace(of_u.rows).concat([of_u.rows, of_v.rows])
     with running(rows, sample.n, workers, progress) as execution:
         joint = chosen.covariance(rows, sample, execution)
@@ -130,7 +133,9 @@ def conditional_rv(
     """
     chosen = estimator(given is not None, method, n_pairs, radius, norm, kernel, standardize)
     level = wavelet_level(level)
-    roles = {"x": x, "y": y} | ({} if given is None else {"given": given})
+    roles: dict[Role, object] = {"x": x, "y": y}
+    if given is not None:
+        roles["given"] = given
     sample = read_sample(roles, data, nan_policy, backend)
     rows, width = side_by_side(
         columns_of(sample, "x", level), columns_of(sample, "y", level), level

@@ -11,6 +11,7 @@ from ..._core.rv.graph import KERNELS, Graph, Kernel, Neighbours
 from ..._core.rv.search import MOST_PAIRS, ORDERS, Norm
 from ..._inputs.columns import by_content
 from ..._inputs.options import flag, one_of, real_number, whole_number
+from ..._inputs.roles import Role
 from ..._inputs.sample import Sample
 
 Method: TypeAlias = Literal["complete", "incomplete", "nearest", "radius", "schur"]
@@ -114,7 +115,7 @@ def wavelet_level(level: int | None) -> int | None:
 
 
 def columns_of(
-    sample: Sample, role: str, level: int | None = None, most: int = MOST_COMPONENTS
+    sample: Sample, role: Role, level: int | None = None, most: int = MOST_COMPONENTS
 ) -> Columns:
     """The role's columns, unless they make more than `most` components. Two categories make one."""
     columns = by_content(sample.variables[role]) if role == "given" else sample.variables[role]

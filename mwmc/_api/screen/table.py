@@ -10,6 +10,7 @@ from ..._core.arrays import ArrayT, as_ints, gather, to_host
 from ..._core.messages import Message, message_of
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import Column
+from ..._inputs.roles import Role
 from ..._inputs.sample import FEWEST_ROWS, NanPolicy, common_length, complete_rows, missing_rows
 from ..._inputs.spellings import NEARLY_ALL
 from ..._inputs.variables import read_variable
@@ -32,8 +33,8 @@ class ScreenedTable:
 
 
 def read_roles(
-    columns: Mapping[str, object], roles: Mapping[str, object]
-) -> tuple[dict[str, list[Column]], set[str]]:
+    columns: Mapping[str, object], roles: Mapping[Role, object]
+) -> tuple[dict[Role, list[Column]], set[str]]:
     """The target and the confounders, and the names of the table's columns that they take."""
     read = {
         role: _read_role(role, part, columns) for role, part in roles.items() if part is not None
@@ -53,7 +54,7 @@ def read_roles(
     return read, taken
 
 
-def _read_role(role: str, variable: object, columns: Mapping[str, object]) -> list[Column]:
+def _read_role(role: Role, variable: object, columns: Mapping[str, object]) -> list[Column]:
     if isinstance(variable, list | tuple) and not variable:
         raise ValueError(f"{role} has no columns; leave it out, or pass None")
     if isinstance(variable, np.ndarray):
@@ -97,7 +98,7 @@ def _read_column(name: str, source: object) -> list[Column]:
 
 def read_table(
     columns: Mapping[str, object],
-    roles: Mapping[str, list[Column]],
+    roles: Mapping[Role, list[Column]],
     nan_policy: NanPolicy,
     backend: Backend | None,
 ) -> ScreenedTable:
@@ -116,7 +117,7 @@ def read_table(
         raise ValueError(
             Message("data has too few columns that can be screened to make a pair", *faults)
         )
-    every = {"data": kept, **roles}
+    every: dict[Role, list[Column]] = {"data": kept, **roles}
     if (rows := common_length(every)) < FEWEST_ROWS:
         raise ValueError(f"data has {rows} rows; at least {FEWEST_ROWS} are needed")
     if nan_policy == "raise":
@@ -128,13 +129,14 @@ def read_table(
     return table
 
 
-def _on_device(roles: Mapping[str, list[Column]], backend: Backend | None) -> ScreenedTable:
+def _on_device(roles: Mapping[Role, list[Column]], backend: Backend | None) -> ScreenedTable:
     first = roles["data"][0].values
     move = mover(backend, [column.values for columns in roles.values() for column in columns])
     # The rows' numbers stand in for the data, whose own gaps drop no row.
-    numbered = {"data": [Column("data", move(np.arange(first.shape[0])))]}
-    given = {"given": roles["given"]} if "given" in roles else {}
-    sample = complete_rows(numbered | given, "omit", backend)
+    numbered: dict[Role, list[Column]] = {"data": [Column("data", move(np.arange(first.shape[0])))]}
+    if "given" in roles:
+        numbered["given"] = roles["given"]
+    sample = complete_rows(numbered, "omit", backend)
     rows = as_ints(sample.variables["data"][0].values)
 
     def kept(array: ArrayT) -> ArrayT:
@@ -145,7 +147,7 @@ def _on_device(roles: Mapping[str, list[Column]], backend: Backend | None) -> Sc
         missing = None if missing is None else kept(missing)
         return replace(column, values=kept(column.values), missing=missing)
 
-    columns, targets = (list(map(placed, roles.get(role, []))) for role in ("data", "target"))
+    columns, targets = list(map(placed, roles["data"])), list(map(placed, roles.get("target", [])))
     return ScreenedTable(columns, targets, list(sample.variables.get("given", ())))
 
 

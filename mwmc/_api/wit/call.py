@@ -14,6 +14,7 @@ from ..._core.wavelet_correlation import Mapping, permuted_coefficients, wavelet
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, DataValue, preview
 from ..._inputs.options import Seed, one_of, real_number, resamples, seed_from, whole_number
+from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample, single_column
 from ..._inputs.variables import Table, Variable
@@ -130,7 +131,7 @@ def coefficient(
     """
     mapping = _mapping(level, kappa, wavelet, scaling)
     sample = read_sample({"x": x, "y": y}, data, nan_policy, backend)
-    columns = [single_column(sample, role, "coefficient") for role in "xy"]
+    columns = [single_column(sample, role, "coefficient") for role in XY]
     with running(columns[0].values, sample.n, workers, progress) as execution:
         of_x, of_y = _scaled(columns, scaling, execution)
         return float(np.abs(wavelet_correlations(of_x, of_y, mapping, execution)).max())
@@ -198,9 +199,11 @@ def wit(
     mapping = _mapping(level, kappa, wavelet, scaling)
     n_resamples, seed = resamples(n_resamples), seed_from(rng)
     check_regression(regression, given is not None)
-    roles = {"x": x, "y": y} if given is None else {"x": x, "y": y, "given": given}
+    roles: dict[Role, object] = {"x": x, "y": y}
+    if given is not None:
+        roles["given"] = given
     sample = read_sample(roles, data, nan_policy, backend)
-    columns = [single_column(sample, role, "wit") for role in "xy"]
+    columns = [single_column(sample, role, "wit") for role in XY]
     if regression is not None:
         columns = [residuals(c, sample.variables["given"], regression, seed) for c in columns]
     with running(columns[0].values, max(sample.n, n_resamples), workers, progress) as execution:
