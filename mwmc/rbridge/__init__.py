@@ -3,7 +3,7 @@
 From a plain R session, use the R package in r-bridge/ instead: the functions are the same.
 """
 
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,4 +42,4 @@ def to_r(value: "Convertible") -> "Sexp":
     """
     from ._embedded import r_object
 
-    return cast("Sexp", r_object(value))
+    return r_object(value)

@@ -2,16 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._columns import as_variable, received
+from ._columns import Encoded, as_variable, received
 from ._wire import dumps, loads, texts
 
 Callback: TypeAlias = Callable[[bytearray], bytes | bytearray]
-Function: TypeAlias = Callable[..., Any]
+Function: TypeAlias = Callable[..., object]
 
 
 class StoppedInRError(Exception):
@@ -19,12 +19,12 @@ class StoppedInRError(Exception):
 
 
 def from_r(option: str, callback: Callback) -> object:
-    """What to pass as `option`, to which R gave a function."""
+    """The Python value of an option that was given an R function."""
     if option not in _ADAPTERS:
         raise TypeError(f"{option} cannot be a function")
     thread_of_r = threading.get_ident()
 
-    def function(*arguments: object) -> Any:
+    def function(*arguments: object) -> object:
         if threading.get_ident() != thread_of_r:
             raise ValueError(
                 f"{option} cannot be an R function at this size, where the work goes to threads "
@@ -40,7 +40,7 @@ def from_r(option: str, callback: Callback) -> object:
 
 def _simulator(function: Function) -> object:
     def simulate(n: int, rng: np.random.Generator) -> list[object]:
-        drawn = function(n, int(rng.integers(2**31)))  # a seed for R's own generator
+        drawn = cast(Encoded, function(n, int(rng.integers(2**31))))  # a seed for R's generator
         return [as_variable(part) for part in received(drawn["header"], drawn["vectors"]).values()]
 
     return simulate
@@ -48,14 +48,15 @@ def _simulator(function: Function) -> object:
 
 def _test(function: Function) -> object:
     def test(x: str, y: str, given: list[str] | None, data: object) -> float:
-        return float(function(x, y, texts(given) if given else None)[0])  # R has the data
+        pvalue = function(x, y, texts(given) if given else None)  # R has the data already
+        return float(np.asarray(pvalue)[0])
 
     test.__name__ = "an R function"
     return test
 
 
 class RFunction:
-    """A regressor that leaves the fit to `predict`, so that R's model never crosses."""
+    """A regressor that leaves the fit to `predict`, so that the fitted model stays in R."""
 
     def __init__(self, function: Function) -> None:
         self._function = function

@@ -1,14 +1,16 @@
 """R's vectors as this package's columns and as Polars series, and the way back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from enum import StrEnum
+from typing import TYPE_CHECKING, Literal, TypedDict, assert_never
 
 import numpy as np
 
 from .._core.arrays import Floats, HostArray, to_host
 from .._core.groups import by_appearance
 from .._inputs.columns import Column
+from .._inputs.roles import Role
 from ._wire import NA_INTEGER, Attributed, Logical, texts
 
 if TYPE_CHECKING:
@@ -26,6 +28,39 @@ _NA_INTEGER64 = -(2**63)
 _TIME = texts(["POSIXct", "POSIXt"])
 
 
+class VectorKind(StrEnum):
+    """An R vector's class or, if it has none that matters, its `typeof`."""
+
+    DOUBLE = "double"
+    INTEGER = "integer"
+    RAW = "raw"
+    INTEGER64 = "integer64"
+    LOGICAL = "logical"
+    CHARACTER = "character"
+    FACTOR = "factor"
+    ORDERED = "ordered"
+    DATE = "Date"
+    TIME = "POSIXct"
+    DURATION = "difftime"
+    COMPLEX = "complex"
+    LIST = "list"
+
+
+class Header(TypedDict):
+    """From `encode_variables` in columns.R: every role, and then each column's description."""
+
+    roles: Sequence[Role]
+    role: Sequence[Role]
+    name: Sequence[str]
+    kind: Sequence[str]
+    labels: Sequence[HostArray]
+
+
+class Encoded(TypedDict):
+    header: Header
+    vectors: Sequence[Floats]
+
+
 @dataclass(frozen=True)
 class RVector:
     """What `encode_column` in columns.R sends: doubles in which NaN is NA, and their meaning.
@@ -35,62 +70,71 @@ class RVector:
     """
 
     name: str
-    kind: str
+    kind: VectorKind
     labels: HostArray
     values: Floats
 
     def variable(self) -> HostArray | Column:
-        """For the public functions, without Polars, which does not survive a fork."""
+        """As an argument of the public functions. It avoids Polars, which hangs after a fork."""
         match self.kind:
-            case "character":
-                return self._text()
-            case "complex":  # this and the next are sent empty, to be refused as in Python
-                return np.full(len(self.values), 1j, np.complex128)
-            case "list":
-                return np.fromiter(([] for _ in self.values), object)
-            case "integer64":
+            case VectorKind.DOUBLE | VectorKind.INTEGER | VectorKind.RAW:
+                return self.values
+            case VectorKind.INTEGER64:
                 integers = self.values.view(np.int64)
                 return np.ma.MaskedArray(integers, integers == _NA_INTEGER64)
-            case "factor" | "ordered" | "logical":
+            case VectorKind.CHARACTER:
+                return self._text()
+            case VectorKind.FACTOR | VectorKind.ORDERED | VectorKind.LOGICAL:
                 missing, labels = np.isnan(self.values), tuple(self.labels)
                 codes = np.where(missing, 0, self.values).astype(np.int64)
                 column = Column(self.name, codes, missing, "ordered", labels)
-                return _by_appearance(column, missing) if self.kind == "factor" else column
-            case "Date":
+                return _as_nominal(column, missing) if self.kind is VectorKind.FACTOR else column
+            case VectorKind.DATE:
                 return Column(self.name, self.values, origin=np.datetime64(0, "D"))
-            case "POSIXct":
+            case VectorKind.TIME:
                 return Column(self.name, self.values, origin=np.datetime64(0, "s"))
-            case "difftime":
+            case VectorKind.DURATION:
                 return Column(self.name, self.values, origin=self._unit() * 0)
-        return self.values
+            # R sends no values for these two. Placeholders get them Python's own refusals.
+            case VectorKind.COMPLEX:
+                return np.full(len(self.values), 1j, np.complex128)
+            case VectorKind.LIST:
+                return np.fromiter(([] for _ in self.values), object)
+        assert_never(self.kind)
 
     def series(self) -> "pl.Series":
         import polars as pl
 
-        if self.kind in ("complex", "list"):
-            raise TypeError(f"{self.name} is a {self.kind} column; drop or convert it")
-        if self.kind == "integer64":
-            integers = pl.Series(self.name, self.values.view(np.int64).copy())
-            return integers.replace(_NA_INTEGER64, None)
-        if self.kind in ("character", "factor", "ordered"):
-            dtypes = {"character": pl.String(), "factor": pl.Categorical()}
-            dtype = dtypes[self.kind] if self.kind in dtypes else pl.Enum(list(self.labels))
-            return pl.Series(self.name, self._text().tolist(), dtype)
-        numbers = pl.Series(self.name, self.values.copy(), nan_to_null=True)
+        def numbers() -> pl.Series:
+            return pl.Series(self.name, self.values.copy(), nan_to_null=True)
+
         match self.kind:
-            case "logical":
-                return numbers.cast(pl.Boolean)
-            case "integer":
-                return numbers.cast(pl.Int32)
-            case "Date":
-                return numbers.floor().cast(pl.Int32).cast(pl.Date)
-            case "POSIXct":
-                times = (numbers * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
+            case VectorKind.DOUBLE | VectorKind.RAW:
+                return numbers()
+            case VectorKind.INTEGER:
+                return numbers().cast(pl.Int32)
+            case VectorKind.INTEGER64:
+                integers = pl.Series(self.name, self.values.view(np.int64).copy())
+                return integers.replace(_NA_INTEGER64, None)
+            case VectorKind.LOGICAL:
+                return numbers().cast(pl.Boolean)
+            case VectorKind.CHARACTER:
+                return pl.Series(self.name, self._text().tolist(), pl.String)
+            case VectorKind.FACTOR:
+                return pl.Series(self.name, self._text().tolist(), pl.Categorical)
+            case VectorKind.ORDERED:
+                return pl.Series(self.name, self._text().tolist(), pl.Enum(list(self.labels)))
+            case VectorKind.DATE:
+                return numbers().floor().cast(pl.Int32).cast(pl.Date)
+            case VectorKind.TIME:
+                times = (numbers() * 1e6).round().cast(pl.Int64).cast(pl.Datetime("us", "UTC"))
                 return times.dt.convert_time_zone(self.labels[0] or "UTC")
-            case "difftime":
-                microseconds = numbers * float(self._unit() / np.timedelta64(1, "us"))
+            case VectorKind.DURATION:
+                microseconds = numbers() * float(self._unit() / np.timedelta64(1, "us"))
                 return microseconds.round().cast(pl.Int64).cast(pl.Duration("us"))
-        return numbers
+            case VectorKind.COMPLEX | VectorKind.LIST:
+                raise TypeError(f"{self.name} is a {self.kind} column; drop or convert it")
+        assert_never(self.kind)
 
     def _text(self) -> HostArray:
         places = np.where(np.isnan(self.values), -1, self.values).astype(np.int64)
@@ -100,7 +144,7 @@ class RVector:
         return np.timedelta64(1, _UNITS[self.labels[0]])
 
 
-def _by_appearance(column: Column, missing: HostArray) -> Column:
+def _as_nominal(column: Column, missing: HostArray) -> Column:
     """Unordered categories, numbered as every other reader does, without the unused ones."""
     present, places = by_appearance(to_host(column.values)[~missing], len(column.labels))
     labels = tuple(column.labels[code] for code in present)
@@ -108,16 +152,16 @@ def _by_appearance(column: Column, missing: HostArray) -> Column:
     return replace(column, values=codes, kind="nominal", labels=labels)
 
 
-def received(header: Mapping[str, Any], vectors: Sequence[Floats]) -> dict[str, list[RVector]]:
-    """By role, from the two parts of `encode_variables` in columns.R."""
-    variables: dict[str, list[RVector]] = {role: [] for role in header["roles"]}
-    parts = (header[part] for part in ("role", "name", "kind", "labels"))
+def received(header: Header, vectors: Sequence[Floats]) -> dict[Role, list[RVector]]:
+    """The vectors that `encode_variables` in columns.R sent, by role."""
+    variables: dict[Role, list[RVector]] = {role: [] for role in header["roles"]}
+    parts = header["role"], header["name"], map(VectorKind, header["kind"]), header["labels"]
     for role, name, kind, labels, values in zip(*parts, vectors, strict=True):
-        # The memory is R's, which counts on its values never changing.
+        # This memory is R's, and must never be written to.
         shared = values.view()
         shared.flags.writeable = False
         # R's NA is a signalling NaN, on which NumPy's arithmetic warns.
-        if kind != "integer64" and (missing := np.isnan(shared)).any():
+        if kind is not VectorKind.INTEGER64 and (missing := np.isnan(shared)).any():
             shared = np.where(missing, np.nan, shared)
         variables[role].append(RVector(name, kind, labels, shared))
     return variables

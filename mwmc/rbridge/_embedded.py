@@ -1,8 +1,9 @@
 """The R that rpy2 embeds in this process."""
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 # Before NumPy, which would load the system's libstdc++, perhaps too old for R.
 try:
@@ -15,8 +16,9 @@ except (ImportError, OSError) as error:
     ) from error
 
 import numpy as np
+from rpy2.rinterface_lib.sexp import Sexp
 
-from ._columns import received
+from ._columns import Encoded, received
 from ._results import Convertible, plain
 from ._server import serve
 from ._wire import dumps, loads
@@ -24,8 +26,8 @@ from ._wire import dumps, loads
 if TYPE_CHECKING:
     import polars as pl
 
-# Not a namespace, which R makes only of an installed package. `library(mwmc)` finds the transport
-# in the same option.
+# Loads the package's code into a plain environment, since only an installed package can have a
+# namespace. An installed copy finds the transport through the same option.
 _LOAD = """function(source, transport) {
   options(mwmc.transport = transport)
   declared <- parseNamespaceFile(basename(source), dirname(source))
@@ -45,7 +47,11 @@ _LOAD = """function(source, transport) {
 }"""
 
 
-def call(function: str, *arguments: object) -> Any:
+class Closure(Protocol):
+    def __call__(self, *arguments: object) -> Sexp: ...
+
+
+def call(function: str, *arguments: object) -> Sexp:
     """Call a function of the R package, exported or not."""
     return _code()[function](*arguments)
 
@@ -53,39 +59,44 @@ def call(function: str, *arguments: object) -> Any:
 def polars_frame(frame: object) -> "pl.DataFrame":
     import polars as pl
 
-    parts = cast(dict[str, Any], loads(np.asarray(call("pack_frame", frame)).tobytes()))
-    if "refusal" in parts:
-        raise TypeError(parts["refusal"][0])
-    vectors = received(parts["header"], parts["vectors"])["frame"]
+    packed = loads(_content(call("pack_frame", frame)))
+    if isinstance(packed, np.ndarray):  # R's message
+        raise TypeError(packed[0])
+    parts = cast(Encoded, packed)
+    vectors = received(parts["header"], parts["vectors"])["data"]
     return pl.DataFrame([vector.series() for vector in vectors])
 
 
-def r_object(value: Convertible) -> Any:
-    return call("unpack_result", raw(dumps(plain(value))))
+def r_object(value: Convertible) -> Sexp:
+    return call("unpack_result", _raw(dumps(plain(value))))
 
 
-def raw(content: bytes | bytearray) -> Any:
-    return rinterface.ByteSexpVector.from_memoryview(memoryview(content))
+def _raw(content: bytes | bytearray) -> Sexp:
+    return cast(Sexp, rinterface.ByteSexpVector.from_memoryview(memoryview(content)))
+
+
+def _content(raw: Sexp) -> bytes:
+    return np.asarray(raw).tobytes()
 
 
 @cache
-def _code() -> Any:
+def _code() -> Mapping[str, Closure]:
     # A wheel carries the R package beside this file; in a clone it is at the top.
     here = Path(__file__).resolve()
     carried = here.with_name("r-bridge")
     source = carried if carried.is_dir() else here.parents[2] / "r-bridge"
-    load: Any = rinterface.evalr(f"local({_LOAD}, baseenv())")
-    return load(str(source), _transport)
+    load = cast(Closure, rinterface.evalr(f"local({_LOAD}, baseenv())"))
+    return cast(Mapping[str, Closure], load(str(source), _transport))
 
 
 rinterface.initr()
 
 
-# rpy2 needs the wrapper to live as long as R may call it, as a module's name does.
+# rpy2 needs the wrapper to live as long as R may call it, so it is defined at module level.
 @rinterface.rternalize
-def _transport(request: Any, vectors: Any, function: Any) -> Any:
+def _transport(request: Sexp, vectors: Iterable[Sexp], function: Closure) -> Sexp:
     def callback(message: bytearray) -> bytes:
-        return np.asarray(function(raw(message))).tobytes()
+        return _content(function(_raw(message)))
 
     arrays = [np.asarray(vector) for vector in vectors]
-    return raw(serve(np.asarray(request).tobytes(), arrays, callback))
+    return _raw(serve(_content(request), arrays, callback))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import redirect_stderr
 from functools import partial
 from operator import attrgetter
-from typing import Any, cast
+from typing import TypedDict, cast
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from .._core.arrays import Floats
 from .._inputs.variables import read_variable
 from ..integrations._queries import Tester
 from ._callbacks import Callback, from_r
-from ._columns import as_variable, received
+from ._columns import Header, as_variable, received
 from ._forks import with_polars
-from ._results import plain
+from ._results import Convertible, plain
 from ._wire import dumps, loads, texts
 
 # R writes whole numbers as doubles, which hold every one of them up to here.
@@ -28,11 +28,19 @@ _LARGEST_WHOLE = 2**53
 _NEEDING_POLARS = ("datasets.", "read_table", "screen")
 
 
+class Request(TypedDict):
+    """What `call_python` in transport.R sends. `name` is a vector of one function's name."""
+
+    name: Sequence[str]
+    options: Mapping[str, object] | None
+    variables: Header
+
+
 def serve(message: bytes | bytearray, vectors: Sequence[Floats], callback: Callback) -> bytearray:
-    """Run a public function. Errors and warnings cross neither transport well, so go as data."""
+    """Run a public function. Errors and warnings return as data, alike for both transports."""
     earlier = set(threading.enumerate())
     try:
-        request = cast(dict[str, Any], loads(message))
+        request = cast(Request, loads(message))
         job = partial(answer, request, vectors)
         reply = (
             with_polars(job) if request["name"][0].startswith(_NEEDING_POLARS) else job(callback)
@@ -49,19 +57,18 @@ def serve(message: bytes | bytearray, vectors: Sequence[Floats], callback: Callb
 def serve_reticulate(
     message: bytearray, vectors: Sequence[Floats], callback: Callback
 ) -> bytearray:
-    """A thread that wrote progress to RStudio's console would wait for R, which waits for it."""
+    """`serve` with the process's own stderr: a thread writing to RStudio's would deadlock R."""
     with redirect_stderr(sys.__stderr__ or sys.stderr):
         return serve(message, vectors, callback)
 
 
-def answer(
-    request: Mapping[str, Any], vectors: Sequence[Floats], callback: Callback | None = None
-) -> bytes:
+def answer(request: Request, vectors: Sequence[Floats], callback: Callback | None = None) -> bytes:
     reply: dict[str, object] = {}
     with warnings.catch_warnings(record=True) as caught:
         try:
             (name,) = request["name"]
-            arguments = _option("", request["options"] or {}, callback)
+            options = request["options"] or {}
+            arguments = {key: _option(key, value, callback) for key, value in options.items()}
             for role, columns in received(request["variables"], vectors).items():
                 arguments[role] = as_variable(columns)
             function = _FOR_R_ONLY.get(name) or attrgetter(name)(mwmc)
@@ -73,8 +80,8 @@ def answer(
     return dumps(reply)
 
 
-def _option(name: str, value: object, callback: Callback | None) -> Any:
-    """R has no scalars, and no need to tell 2 from 2.0."""
+def _option(name: str, value: object, callback: Callback | None) -> object:
+    """An option as Python takes it: R's vectors of one become scalars, and whole doubles ints."""
     if isinstance(value, np.ndarray):
         items = [_option(name, item, callback) for item in value.tolist()]
         return items[0] if len(items) == 1 else items
@@ -89,9 +96,10 @@ def _option(name: str, value: object, callback: Callback | None) -> Any:
     return value
 
 
-def _sample_size(curve: Mapping[str, Any], power: float) -> int | None:
-    arrays: dict[str, Any] = {field: np.atleast_1d(value) for field, value in curve.items()}
-    return mwmc.PowerCurve(**arrays).sample_size(power)
+def _sample_size(curve: Mapping[str, float | list[float]], power: float) -> int | None:
+    rebuild: Callable[..., mwmc.PowerCurve] = mwmc.PowerCurve
+    arrays = {field: np.atleast_1d(value) for field, value in curve.items()}
+    return rebuild(**arrays).sample_size(power)
 
 
 def _query(n_resamples: int, rng: int, **variables: object) -> Floats:
@@ -101,4 +109,4 @@ def _query(n_resamples: int, rng: int, **variables: object) -> Floats:
     return np.array([result.statistic, result.pvalue])
 
 
-_FOR_R_ONLY: dict[str, Callable[..., Any]] = {"sample_size": _sample_size, "query": _query}
+_FOR_R_ONLY: dict[str, Callable[..., Convertible]] = {"sample_size": _sample_size, "query": _query}

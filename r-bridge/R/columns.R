@@ -20,11 +20,11 @@ as_columns <- function(variable, name) {
   }
   places <- seq_len(ncol(variable))
   numbered <- if (length(places) == 1) name else sprintf("%s[, %d]", name, places)
-  `names<-`(lapply(places, function(j) variable[, j]), filled(colnames(variable), numbered))
+  `names<-`(lapply(places, function(j) variable[, j]), names_or(colnames(variable), numbered))
 }
 
 columns_of_list <- function(variable, name) {
-  labels <- filled(names(variable), sprintf("%s[[%d]]", name, seq_along(variable)))
+  labels <- names_or(names(variable), sprintf("%s[[%d]]", name, seq_along(variable)))
   parts <- Map(function(part, label) {
     if (is.list(part) && !inherits(part, c("data.frame", "POSIXlt"))) {
       return(`names<-`(list(part), label))
@@ -41,11 +41,11 @@ columns_of_list <- function(variable, name) {
   c(list(), unlist(parts, recursive = FALSE))
 }
 
-filled <- function(names, defaults) {
+names_or <- function(names, defaults) {
   if (is.null(names)) defaults else ifelse(is.na(names) | names == "", defaults, names)
 }
 
-# Each role's columns. `written` holds the expressions that name what has no name.
+# Each role's columns. An unnamed vector is named by the caller's expression, from `written`.
 read_variables <- function(variables, data = NULL, written = NULL) {
   data <- as_table(data)
   Map(function(variable, role) {
@@ -99,7 +99,7 @@ label_of <- function(expression, otherwise) {
   if (is.call(expression)) deparse(expression, nlines = 1)[1] else otherwise
 }
 
-# The values apart from their description, so that a transport can share their memory.
+# A header that describes the columns, and their values apart, so that Python can share that memory.
 encode_variables <- function(variables) {
   columns <- unlist(unname(variables), recursive = FALSE)
   encoded <- lapply(unname(columns), encode_column)
@@ -116,6 +116,7 @@ encode_variables <- function(variables) {
   )
 }
 
+# Each `kind` is a VectorKind in _columns.py.
 encode_column <- function(x) {
   column <- function(kind, values, labels = character()) {
     list(kind = kind, values = as.double(values), labels = enc2utf8(as.vector(labels)))
@@ -138,13 +139,13 @@ encode_column <- function(x) {
   }
 }
 
-# For mwmc.rbridge.to_polars().
+# For mwmc.rbridge.to_polars(): the encoded columns, or the text of an error.
 pack_frame <- function(frame) {
-  refusal <- function(error) list(refusal = enc2utf8(conditionMessage(error)))
-  pack(tryCatch(encode_variables(list(frame = table_columns(frame, "frame"))), error = refusal))
+  refusal <- function(error) enc2utf8(conditionMessage(error))
+  pack(tryCatch(encode_variables(list(data = table_columns(frame, "frame"))), error = refusal))
 }
 
-# A whole table, in which a name must mean one column.
+# The columns of a whole table, whose names must be distinct.
 table_columns <- function(data, name) {
   if (!is.list(data) && !is.matrix(data)) {
     refuse(name, " must be a data frame or a matrix, not ", class(data)[1])

@@ -73,7 +73,7 @@ pvalue_function <- function(test, data, options) {
   }
 }
 
-# Rows, or groups, as lists, which Python cannot mistake for one name.
+# Edges or tiers as lists of lists, since a vector of one name would reach Python as a string.
 name_lists <- function(groups) {
   if (length(dim(groups)) == 2) {
     groups <- asplit(matrix(unlist(lapply(as_table(groups), as.character)), nrow(groups)), 1)

@@ -37,7 +37,7 @@ refuse_dots <- function(...) {
   }
 }
 
-# For the options that never reach Python.
+# Checks an option that is used in R only. Python checks all the others.
 check_number <- function(value, low, high) {
   if (!is.numeric(value) || length(value) != 1 || !isTRUE(value >= low && value <= high)) {
     name <- deparse1(substitute(value))

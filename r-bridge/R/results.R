@@ -81,7 +81,7 @@ listed <- function(names) {
   paste0("(", paste(shown, collapse = ", "), ")")
 }
 
-# Python knows times only as instants, so the preview gets its zones back from the input.
+# Time zones are not kept in Python, so the preview's times take theirs from the input.
 with_time_zones <- function(result, variables) {
   for (role in if (inherits(result, "htest")) names(result$preview)) {
     for (name in names(result$preview[[role]])) {

@@ -36,7 +36,7 @@ mwmc_screen <- function(data, target = NULL, given = NULL, fdr = "bh", top = NUL
   `class<-`(pairs, c("mwmc_screen", "data.frame"))
 }
 
-# Fewer numbers than there are rows are the places of columns.
+# Whether `variable` holds column numbers. With an entry for each row, it is data.
 is_position <- function(variable, columns) {
   is.numeric(variable) && all(variable %in% seq_along(columns)) &&
     NROW(variable) < max(lengths(columns), 0)

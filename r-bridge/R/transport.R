@@ -1,8 +1,8 @@
-# The way to Python and back. mwmc/rbridge/_server.py is the other half.
+# Calls to Python, through reticulate or rpy2. mwmc/rbridge/_server.py is the other half.
 
 session <- new.env(parent = emptyenv())
 
-# A function of a serialized request, a list of double vectors and a callback.
+# The function that reaches Python. It takes a serialized request, double vectors and a callback.
 transport <- function() {
   embedded <- getOption("mwmc.transport")
   if (!is.null(embedded)) {
