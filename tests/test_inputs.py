@@ -268,3 +268,18 @@ def test_arrays_need_no_frame_library():
         "assert not {'polars', 'pandas', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("data", "x", "name"),
+    [
+        ({"a": pl.Series("other", WHOLE), "b": Y}, "a", "a"),
+        (pd.DataFrame({0: WHOLE, "b": Y}), "0", "0"),
+        ({"0": WHOLE, "b": Y}, np.int64(0), "0"),
+        ({"a": WHOLE, "b": Y}, pd.Index(["a"]), "a"),
+        ({"b": Y}, ["low" if v < 40 else "high" for v in WHOLE], None),
+    ],
+)
+def test_a_test_and_a_screen_find_the_same_column(data, x, name):
+    assert mwmc.independence_test(x, "b", data=data).x == (name or "x",)
+    assert mwmc.screen(data, target=x).select("x", "y").rows() == [("b", name or "target")]

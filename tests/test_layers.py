@@ -2,6 +2,7 @@
 
 import ast
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -50,3 +51,21 @@ def test_nothing_imports_from_a_layer_above(part):
                 assert layer(module) <= own, f"{path} imports {module}"
             elif own == CORE:
                 assert library in CORE_LIBRARIES | sys.stdlib_module_names, f"{path}: {module}"
+
+
+def test_no_imports_form_a_cycle():
+    """Imports inside functions count too."""
+    paths = {
+        path: path.relative_to(ROOT.parent).with_suffix("").parts for path in ROOT.rglob("*.py")
+    }
+    modules = {".".join(names).removesuffix(".__init__"): path for path, names in paths.items()}
+
+    def module_of(name):
+        return name if name in modules else name.rpartition(".")[0]
+
+    graph = {
+        module: set(map(module_of, imported(path, ".".join(paths[path][:-1]))))
+        for module, path in modules.items()
+    }
+    assert "mwmc._inputs.frames" in graph["mwmc._inputs.variables"]
+    TopologicalSorter(graph).prepare()  # raises a CycleError that lists the modules

@@ -2,14 +2,15 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from .arrays import Array
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
+Value_co = TypeVar("Value_co", covariant=True)
 
 # Values in a chunk's largest array: near the cache's size on a CPU, and on a GPU enough to
 # make a kernel's launch cheap beside its run.
@@ -18,13 +19,42 @@ GPU_CHUNK = 2**26
 LONGEST_PARALLEL_SORT = 2**23
 
 
+class Pending(Protocol[Value_co]):
+    """A future, of `concurrent.futures` or of Dask."""
+
+    def result(self) -> Value_co: ...
+
+    def cancel(self) -> object: ...
+
+
+def in_order(submitted: Iterable[Pending[Value]], most_pending: int) -> Iterator[Value]:
+    """The results of futures that `submitted` creates lazily, with at most so many at a time.
+
+    `Executor.map` would submit them all at once, and so hold every task's data in memory.
+    """
+    pending: deque[Pending[Value]] = deque()
+    try:
+        for future in submitted:
+            pending.append(future)
+            if len(pending) >= most_pending:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
 def silent(share: float) -> None:
     """Report no progress."""
 
 
 @dataclass(frozen=True)
 class Execution:
-    """With no `threads`, work runs in the caller's. `advance` hears of each share of it done."""
+    """Threads (0 for the caller's own), the values in a chunk, and a progress callback.
+
+    `advance` is called with the fraction of the whole job that has just been finished.
+    """
 
     threads: int = 0
     chunk: int = CPU_CHUNK
@@ -34,12 +64,12 @@ class Execution:
         return replace(self, threads=0)
 
     def for_sorting(self, column: Array) -> "Execution":
-        """A sort holds several copies of its column, so long ones take turns."""
+        """A sort holds several copies of its column, so long columns are sorted one at a time."""
         turns = column.shape[0] > LONGEST_PARALLEL_SORT
         return replace(self, threads=min(self.threads, 1 if turns else 2))
 
     def portion(self, share: float) -> "Execution":
-        """For a step that is this share of the whole."""
+        """For a step whose progress counts as this fraction of the whole job."""
         return replace(self, advance=lambda done: self.advance(share * done))
 
     def map(self, work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
@@ -49,14 +79,8 @@ class Execution:
             return
         # A pool that lasts one call is safe across forks, which R's mclapply makes.
         pool = ThreadPoolExecutor(self.threads)
-        pending: deque[Future[Value]] = deque()
         try:
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) > self.threads:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            yield from in_order((pool.submit(work, item) for item in items), self.threads + 1)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long sort
 

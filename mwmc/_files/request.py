@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .._core.messages import Message, Option
+from .._inputs.names import column_places
 from .._inputs.numbers import DecimalMark
 from .._inputs.options import flag, must_be, one_of, whole_number
 
@@ -55,10 +56,8 @@ def as_list(texts: str | Sequence[str]) -> list[str]:
     return [str(text) for text in texts] if isinstance(texts, list | tuple) else [str(texts)]
 
 
-def find_columns(role: str, names: str | Sequence[str], known: Sequence[str]) -> list[str]:
+def find_columns(subject: str, names: str | Sequence[str], known: Sequence[str]) -> list[str]:
     """The file's own spelling of each name. A name that it lacks may be several, with commas."""
-    from .._inputs.frames import require_columns
-
     exact = set(known)
 
     def spelled(name: str) -> str:
@@ -69,8 +68,7 @@ def find_columns(role: str, names: str | Sequence[str], known: Sequence[str]) ->
 
     parts = ([name] if spelled(name) in exact else name.split(",") for name in as_list(names))
     found = list(dict.fromkeys(spelled(name) for part in parts for name in part))
-    require_columns(role, [name for name in found if name not in exact], known)
-    return found
+    return [known[place] for place in column_places(subject, found, known)]
 
 
 def folded(name: str) -> str:

@@ -23,6 +23,7 @@ Kind: TypeAlias = Literal["numeric", "ordered", "nominal"]
 Origin: TypeAlias = "int | float | np.datetime64 | np.timedelta64"
 DataValue: TypeAlias = float | datetime | timedelta
 
+FEWEST_ROWS = 4  # Ren et al.'s Lemma 3 and Theorem 4 start here
 # Past this, float64 no longer holds every integer.
 LARGEST_EXACT_INTEGER = 2**53
 MOST_REGRESSED_CATEGORIES = 1000
@@ -56,16 +57,20 @@ class Column:
         return moment
 
 
-def by_content(columns: Sequence[Column]) -> Sequence[Column]:
-    """In an order free of their places and units, which decides among collinear ones."""
+def in_canonical_order(columns: Sequence[Column]) -> Sequence[Column]:
+    """Sorted by the mean square of their values on [-1, 1], with categories last.
 
-    def spread(column: Column) -> float:
+    Of collinear columns a regression keeps the first, so this makes its choice independent of the
+    order and the units in which they were passed.
+    """
+
+    def mean_square(column: Column) -> float:
         if column.kind == "nominal":
             return 2.0  # after every numeric column
         u = scale(column.values, "range").at(slice(None))
         return round(float(u @ u / u.shape[0]), 9)
 
-    return sorted(columns, key=spread) if len(columns) > 2 else columns
+    return sorted(columns, key=mean_square) if len(columns) > 2 else columns
 
 
 def as_arrays(columns: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]:
@@ -76,7 +81,7 @@ def as_arrays(columns: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]:
                 f"{column.name} has {len(column.labels):,} categories, and a regression takes "
                 f"{MOST_REGRESSED_CATEGORIES:,}; merge rare ones, or use it alone as strata"
             )
-    columns = by_content(columns)
+    columns = in_canonical_order(columns)
     return [as_floats(c.values) for c in columns], [c.kind == "nominal" for c in columns]
 
 
@@ -102,9 +107,10 @@ def numeric_column(name: str, values: HostArray) -> Column:
 
 
 def integer_origin(integers: Array) -> int:
-    """Where to count from if float64 would round them: as near zero as their range allows.
+    """An offset to subtract from integers that float64 would round, and otherwise 0.
 
-    Any other origin could cost small values their digits beside one huge value.
+    It is the point of their range that is nearest to zero: any other could round the small values
+    in a column that also has a huge one.
     """
     xp = namespace(integers)
     low, high = int(xp.min(integers)), int(xp.max(integers))

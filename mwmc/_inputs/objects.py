@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Real
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from .columns import Column, numeric_column
 from .numbers import parse_numbers
 from .spellings import FORMATTED, NEARLY_ALL, is_missing, looks_numeric
 
-# An offset this many times the range would take about six of float64's digits.
+# Values this many times their range from zero would lose about six of float64's digits.
 LARGE_OFFSET = 1e6
 DECLARE = Message(
     "if these are categories, ",
@@ -58,7 +58,7 @@ def ordered_column(name: str, items: Sequence[object], levels: Sequence[object])
 
 
 def object_column(name: str, items: Sequence[object]) -> Column:
-    """A column of whatever type its values prove to have."""
+    """Infer the type from the values: numbers (also as text), booleans, times or categories."""
     distinct, codes = factorise(name, items)
     values: Sequence[object] = distinct
     if any(isinstance(item, str | bytes) for item in distinct):
@@ -102,18 +102,18 @@ def _typed_column(name: str, values: Sequence[object]) -> Column | None:
     return None
 
 
-def _instant(moment: Any) -> np.datetime64:
+def _instant(moment: object) -> np.datetime64:
     """In UTC. pandas' periods count from their start, and its timestamps keep their nanoseconds."""
     moment = moment.to_timestamp() if hasattr(moment, "to_timestamp") else moment
     if hasattr(moment, "to_datetime64"):
         moment = moment.to_datetime64()
     elif isinstance(moment, datetime) and moment.tzinfo is not None:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return cast(np.datetime64, np.datetime64(moment))
+    return np.datetime64(cast(datetime, moment))
 
 
 def _exact_column(name: str, numbers: Sequence[float]) -> Column:
-    """Integers and decimals lose a large offset before they lose digits to float64."""
+    """A large offset is subtracted exactly, before float64 can round the differences."""
     floats = np.array(numbers, dtype=np.float64)
     low, high = float(floats.min()), float(floats.max())
     origin = min(max(low, 0), high)

@@ -13,9 +13,9 @@ from .._core.arrays import Array, on_host
 from .._core.execution import GPU_CHUNK, Execution
 from .options import flag, whole_number
 
-# Each thread holds a chunk, and past this many they mostly wait for memory or the interpreter.
+# Each thread holds a chunk, and more threads than this mostly wait for memory or the interpreter.
 MOST_DEFAULT_THREADS = 8
-# Work on fewer values than this is over before threads have paid for their start.
+# On fewer values than this, starting threads takes longer than they save.
 SMALL_JOB = 20_000
 
 

@@ -5,20 +5,20 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from .._core.arrays import BoolArray, namespace, to_device, to_host
 from .._core.groups import by_appearance
 from .._core.messages import Message, Phrase
 from .backends import Backend, mover
-from .columns import Column
+from .columns import FEWEST_ROWS, Column
 from .options import one_of
 from .roles import Role
+from .tables import look_up
 from .variables import read_variable
 
 NanPolicy: TypeAlias = Literal["omit", "raise"]
 
-FEWEST_ROWS = 4  # Lemma 3 and Theorem 4 start here
 MOST_ROWS = 2**31 - 1  # a row number and a rank share one int64
 
 
@@ -34,6 +34,11 @@ class Sample:
         return tuple(column.name for column in self.variables.get(role, ()))
 
 
+def check_reading(nan_policy: NanPolicy, backend: Backend | None) -> None:
+    one_of("nan_policy", nan_policy, get_args(NanPolicy))
+    one_of("backend", backend, (None, *get_args(Backend)))
+
+
 def read_sample(
     variables: Mapping[Role, object],
     data: object,
@@ -42,12 +47,9 @@ def read_sample(
     groups: Collection[Role] = (),
 ) -> Sample:
     """Read the variables by role. In the roles listed in `groups`, text is only ever a label."""
-    one_of("nan_policy", nan_policy, ("omit", "raise"))
-    one_of("backend", backend, (None, "numpy", "cupy"))
+    check_reading(nan_policy, backend)
     if data is not None:
-        from .frames import look_up  # arrays need no frame library
-
-        variables = look_up(variables, data)
+        variables = {**variables, **look_up(variables, data)}
     read = {role: read_variable(role, part, role in groups) for role, part in variables.items()}
     return complete_rows(read, nan_policy, backend)
 
@@ -114,7 +116,7 @@ def common_length(read: Mapping[Role, list[Column]]) -> int:
 
 
 def missing_rows(column: Column) -> BoolArray | None:
-    """None if there are none. Infinity is refused."""
+    """A mask of the rows that are null or NaN; None if there are none. Infinity is refused."""
     xp, values, missing = namespace(column.values), column.values, column.missing
     # NaN and infinity both show in the extremes, which take no memory to find.
     if values.shape[0] and not all(math.isfinite(float(end(values))) for end in (xp.min, xp.max)):
@@ -145,7 +147,7 @@ def _recoded(column: Column) -> Column:
 
 
 def single_column(sample: Sample, role: Role, function: str) -> Column:
-    """The role's one column, which must have an order. Two categories have one."""
+    """The role's only column, which must be numeric, ordered, or of at most two categories."""
     first, *others = sample.variables[role]
     if others:
         raise ValueError(

@@ -1,14 +1,26 @@
-"""A whole table as its columns, by name."""
+"""A table's columns: all of them by name, or those that the arguments refer to.
 
-from collections.abc import Mapping
-from typing import Any
+Frame libraries are imported only for frames and expressions.
+"""
+
+from collections.abc import Hashable, Mapping
+from operator import length_hint
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
+from .._core.arrays import Array
+from .names import column_places, is_expression, references
+from .roles import Role
 from .variables import stays_on_device
 
+if TYPE_CHECKING:
+    import polars as pl
 
-def named_columns(data: Any) -> dict[str, object]:
+    from .frames import Frame
+
+
+def named_columns(data: object) -> dict[str, object]:
     """The columns of a frame, a dict or a matrix, unread. A matrix's are named by number."""
     if isinstance(data, np.ndarray) and data.dtype.names:
         return {name: data[name] for name in data.dtype.names}
@@ -20,25 +32,48 @@ def named_columns(data: Any) -> dict[str, object]:
                 f"data has shape {data.shape}; give a matrix with a row for each observation and "
                 "a column for each variable"
             )
-        matrix = np.asarray(data) if isinstance(data, np.matrix) else data
+        matrix = cast(Array, np.asarray(data) if isinstance(data, np.matrix) else data)
         return {str(j): matrix[:, j] for j in range(data.shape[1])}
     if not isinstance(data, Mapping):
-        data = _frame_columns(data)
+        from .frames import as_frame, native_columns
+
+        data = native_columns(as_frame(data, "a frame, a dict of columns or a matrix"))
     columns = {str(name): column for name, column in data.items()}
     if len(columns) < len(data):
         raise ValueError("data has columns whose names read the same; give each a name of its own")
     return columns
 
 
-def _frame_columns(data: object) -> dict[str, object]:
-    import narwhals.stable.v2 as nw
+def look_up(variables: Mapping[Role, object], data: object) -> dict[Role, object]:
+    """The columns of `data` for each variable that refers to some. The others are left out."""
+    table, known, n_rows = _described(data)
+    wanted: dict[Role, list[int | pl.Expr]] = {}
+    for role, variable in variables.items():
+        if parts := references(variable, known, n_rows):
+            found = iter(column_places(role, [p for p in parts if not is_expression(p)], known))
+            wanted[role] = [part if is_expression(part) else next(found) for part in parts]
+    if not wanted:
+        return {}
+    if any(is_expression(part) for parts in wanted.values() for part in parts):
+        from .expressions import evaluate
 
-    from .frames import wrap
+        return {**evaluate(wanted, table, known)}
+    places = cast(dict[Role, list[int]], wanted)
+    if isinstance(table, Mapping):
+        columns = cast(Mapping[Hashable, object], table)
+    else:
+        from .frames import native_columns
 
-    frame = wrap(data)
-    frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-    if not isinstance(frame, nw.DataFrame):
-        raise TypeError(
-            f"data must be a frame, a dict of columns or a matrix, not {type(data).__name__}"
-        )
-    return dict(zip(frame.columns, (s.to_native() for s in frame.iter_columns()), strict=True))
+        # One collection for all variables: a lazy query need not repeat its row order.
+        columns = native_columns(table, sorted(set().union(*places.values())))
+    return {role: {known[j]: columns[known[j]] for j in own} for role, own in places.items()}
+
+
+def _described(data: object) -> tuple["Frame | Mapping[str, object]", list[Hashable], int | None]:
+    """The table, the names of its columns, and its number of rows unless it is lazy."""
+    if isinstance(data, Mapping):
+        return data, list(data), length_hint(next(iter(data.values()), ())) or None
+    from .frames import as_frame
+
+    frame = as_frame(data, "a frame or a dict of columns")
+    return frame, list(frame.collect_schema().names()), length_hint(frame) or None

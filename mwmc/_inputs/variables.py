@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Protocol, TypeAlias, cast
+from typing import Protocol, TypeAlias, TypeGuard, cast
 
 import array_api_compat
 import numpy as np
 
-from .._core.arrays import Array, ArrayT, HostArray, IntArray, Mask, namespace, to_host
-from .columns import LARGEST_EXACT_INTEGER, Column, integer_origin, numeric_column
-from .objects import nominal_column, object_column
+from .._core.arrays import Array, ArrayT, HostArray, IntArray, namespace, to_host
+from .columns import LARGEST_EXACT_INTEGER, Column, integer_origin
+from .vectors import read_values
 
 # A matrix wider than this, and than it is tall, was most likely passed on its side.
 MOST_COLUMNS = 10_000
@@ -41,9 +41,9 @@ def read_variable(name: str, variable: object, as_labels: bool = False) -> list[
     if isinstance(variable, np.ndarray):
         return _from_array(name, variable, as_labels)
     if stays_on_device(variable):
-        return _from_device_array(name, cast(Array, variable))
+        return _from_device_array(name, variable)
     if isinstance(variable, Mapping):
-        parts = [read_variable(str(key), part, as_labels) for key, part in variable.items()]
+        parts = [read_named(str(key), part, as_labels) for key, part in variable.items()]
         return [column for part in parts for column in part]
     if isinstance(variable, Sequence) and not isinstance(variable, str | bytes):
         return _from_array(name, _sequence_to_array(variable), as_labels)
@@ -58,7 +58,15 @@ def read_variable(name: str, variable: object, as_labels: bool = False) -> list[
     )
 
 
-def stays_on_device(variable: object) -> bool:
+def read_named(name: str, source: object, as_labels: bool = False) -> list[Column]:
+    """One entry of a table. A single column takes the table's name for it, not the series' own."""
+    columns = read_variable(name, source, as_labels)
+    renamed = len(columns) == 1 and columns[0].name != name
+    return [replace(columns[0], name=name)] if renamed else columns
+
+
+def stays_on_device(variable: object) -> TypeGuard[Array]:
+    """Whether it is an array of CuPy, or of array-api-strict, which stands in for it in tests."""
     if not array_api_compat.is_array_api_obj(variable):
         return False
     xp = array_api_compat.array_namespace(variable)
@@ -68,7 +76,7 @@ def stays_on_device(variable: object) -> bool:
 
 
 def _sequence_to_array(items: Sequence[object]) -> HostArray:
-    """NumPy's own conversion where it is faithful: it would turn NaN among text into 'nan'."""
+    """As objects where NumPy would round large integers, or turn NaN among text into 'nan'."""
     try:
         array = np.asarray(items)
     except ValueError:  # ragged: the error comes later, with the variable's name
@@ -97,24 +105,6 @@ def _from_array(name: str, array: HostArray, as_labels: bool) -> list[Column]:
     if not isinstance(array, np.ma.MaskedArray):
         array = np.asarray(array)
     return [read_values(label, to_host(values), as_labels) for label, values in _split(name, array)]
-
-
-def read_values(name: str, values: HostArray, as_labels: bool = False) -> Column:
-    """From a host vector of any dtype, perhaps masked."""
-    if isinstance(values, np.ma.MaskedArray):
-        return spread(read_values(name, values.compressed(), as_labels), np.ma.getmaskarray(values))
-    if values.dtype.kind in "biufmM":
-        return numeric_column(name, values)
-    return (nominal_column if as_labels else object_column)(name, values.tolist())
-
-
-def spread(present: Column, missing: Mask) -> Column:
-    """Put a column of the values that are present back among the `missing` rows."""
-    values, absent = np.zeros(len(missing), present.values.dtype), missing.copy()
-    values[~missing] = present.values
-    if present.missing is not None:
-        absent[~missing] = present.missing
-    return replace(present, values=values, missing=absent)
 
 
 def _from_device_array(name: str, array: Array) -> list[Column]:

@@ -1,4 +1,4 @@
-"""The test as one of causal-learn's."""
+"""`independence_test` as a conditional independence test for causal-learn."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The test as one of those of DoWhy's gcm."""
+"""`independence_test` as a conditional independence test for DoWhy's gcm."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._inputs.columns import Column
-from .._inputs.variables import read_values
+from .._inputs.vectors import read_values
 from ._queries import Tester
 
 

@@ -1,7 +1,8 @@
-"""The test as one of pgmpy's."""
+"""`independence_test` as a conditional independence test for pgmpy."""
 
 from collections.abc import Hashable, Iterable
 
+from .._inputs.names import column_places
 from .._inputs.variables import read_variable
 from ._queries import Tester
 
@@ -10,7 +11,8 @@ class PgmpyTest:
     """True for independent. `p_value_` and `effect_size_` are those of the latest query."""
 
     def __init__(self, data: object, tester: Tester) -> None:
-        self._columns = {column.name: column for column in read_variable("data", data)}
+        self._columns = read_variable("data", data)
+        self._names = [column.name for column in self._columns]
         self._tester = tester
         self.p_value_, self.effect_size_ = 1.0, 0.0
 
@@ -22,16 +24,14 @@ class PgmpyTest:
         significance_level: float = 0.05,
         **context: object,
     ) -> bool:
-        from .._inputs.frames import require_columns
-
         if significance_level < 1 / (1 + self._tester.n_resamples):
             raise ValueError(
                 f"{self._tester.n_resamples:,} permutations give no p-value as small as "
                 f"significance_level = {significance_level:g}; pass pgmpy_test more n_resamples"
             )
         names = [str(X), str(Y), *sorted(map(str, Z))]
-        require_columns("pgmpy_test's data", names, list(self._columns))
-        x, y, *given = (self._columns[name] for name in names)
+        places = column_places("pgmpy_test's data", names, self._names)
+        x, y, *given = (self._columns[place] for place in places)
         result = self._tester([x], [y], given)
         self.p_value_, self.effect_size_ = result.pvalue, result.coefficient
         # pgmpy's threads share this object, so the answer must not be read back from it.

@@ -12,7 +12,7 @@ from .._inputs.options import Seed, seed_from, whole_number
 from .._inputs.roles import Role
 from .._inputs.running import running
 from .._inputs.sample import complete_rows
-from .._inputs.variables import read_values
+from .._inputs.vectors import read_values
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """`screen` as a score function for scikit-learn's feature selectors."""
 
 import sys
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -49,16 +48,16 @@ def _one_column(y: ArrayLike) -> HostArray:
     return values.ravel()
 
 
-def _scores(X: Any, target: Variable) -> Scores:
-    from scipy.sparse import issparse
+def _scores(X: ArrayLike, target: Variable) -> Scores:
+    from scipy.sparse import csc_array, issparse
 
-    sparse = bool(issparse(X))
-    matrix: Any = X.tocsc() if sparse else np.asarray(X, dtype=np.float64)
+    matrix = csc_array(X) if issparse(X) else np.asarray(X, dtype=np.float64)
     rows, width = matrix.shape
     pvalues, coefficients = np.full((2, width), np.nan)
     for start, stop in spans(width, DENSE_VALUES // rows):
         block = matrix[:, start:stop]
-        found = screen(block.toarray() if sparse else block, target=target, progress=False)
+        dense = block if isinstance(block, np.ndarray) else block.toarray()
+        found = screen(dense, target=target, progress=False)
         places = start + found["x"].to_numpy().astype(np.int64)
         pvalues[places], coefficients[places] = found["pvalue"], found["coefficient"]
     return np.abs(np.log10(pvalues)) + coefficients * (pvalues <= sys.float_info.min), pvalues

@@ -1,4 +1,4 @@
-"""The test as one of tigramite's."""
+"""`independence_test` as a conditional independence test for tigramite."""
 
 from tigramite.independence_tests.independence_tests_base import CondIndTest
 
@@ -8,7 +8,10 @@ from ._queries import Tester, column
 
 
 class TigramiteTest(CondIndTest):  # type: ignore[misc]
-    """Tigramite asks for the value and then the p-value, and only its shuffle hook has the data."""
+    """Tigramite asks for the value and the p-value in two calls, so the result is kept between.
+
+    The p-value comes through its hook for shuffle tests, the only one that receives the data.
+    """
 
     measure = "mwmc"
     two_sided = False

@@ -1,35 +1,28 @@
 """Causal discovery by the PC algorithm."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal, TypeAlias
+from typing import get_args
 
 from ..._core.execution import Execution
-from ..._core.graphs import Pattern, Search, Skeleton, Test, find_colliders, find_skeleton, orient
-from ..._core.messages import Message, Option
+from ..._core.graphs import Search, Test, find_colliders, find_skeleton, orient
 from ..._inputs.backends import Backend, backend_of
 from ..._inputs.columns import Column
 from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
 from ..._inputs.running import running
-from ..._inputs.sample import NanPolicy, Sample, single_column
+from ..._inputs.sample import NanPolicy, Sample, check_reading, single_column
 from ..._inputs.tables import named_columns
 from ..._inputs.variables import HasArray, Table
-from ..independence.call import DEFAULT_RESAMPLES, MOST_RESAMPLES, independence_test
+from ..independence.call import independence_test
 from ..wit.call import wit
-from ..wit.residuals import check_regression
-from .nodes import Arrows, Tiers, by_content, complete_nodes, read_knowledge, read_nodes
-from .result import CausalGraph, Edge, Separation
-from .tests import HasPvalue, default_test, users_test, wavelet_test
+from .knowledge import Arrows, Tiers, read_knowledge
+from .nodes import complete_nodes, numbered_nodes, read_nodes
+from .options import TestFunction, TestName, check_test_options, refuse_with_function, resamples_for
+from .result import CausalGraph, named_copies, named_edges, named_separations
+from .tests import default_test, users_test, wavelet_test
 
-TestName: TypeAlias = Literal["independence_test", "wit"]
-TestFunction: TypeAlias = Callable[..., float | HasPvalue]
-
-WIT_OPTIONS = ("regression", "level", "kappa", "wavelet", "scaling")
-# By default, the smallest possible p-value is at most this share of alpha.
-RESOLUTION = 0.1
 # Pairs times rows that take about five seconds.
 LONG_RUN = 150_000
 
@@ -53,8 +46,8 @@ def discover(
 ) -> CausalGraph:
     """Find which columns are directly related and, where the data can tell, which way.
 
-    This is the order-independent PC algorithm. It assumes independent rows, no feedback, no
-    hidden common cause, and that effects do not cancel.
+    This is the PC algorithm [1]_ in its order-independent form [2]_, with Meek's rules [3]_. It
+    assumes independent rows, no feedback, no hidden common cause, and that effects do not cancel.
 
     Parameters
     ----------
@@ -88,6 +81,15 @@ def discover(
     progress
         Show a progress bar. By default, on runs that should take over a few seconds.
 
+    References
+    ----------
+    .. [1] P. Spirtes, C. Glymour and R. Scheines (2000), Causation, Prediction, and Search, 2nd
+       edition, MIT Press.
+    .. [2] D. Colombo and M. H. Maathuis (2014), "Order-independent constraint-based causal
+       structure learning", J. Mach. Learn. Res. 15.
+    .. [3] C. Meek (1995), "Causal inference and causal explanation with background knowledge",
+       Proc. 11th Conference on Uncertainty in Artificial Intelligence, 403-410.
+
     Examples
     --------
     >>> import mwmc
@@ -97,8 +99,7 @@ def discover(
     """
     alpha = real_number("alpha", alpha, 0, 1)
     max_depth = None if max_depth is None else whole_number("max_depth", max_depth, 0)
-    one_of("nan_policy", nan_policy, ("omit", "raise"))
-    one_of("backend", backend, (None, "numpy", "cupy"))
+    check_reading(nan_policy, backend)
     if not isinstance(test_options, Mapping | None):
         raise TypeError(f"test_options must be a dict, not {test_options!r}")
     options, table = dict(test_options or {}), named_columns(data)
@@ -106,12 +107,14 @@ def discover(
     if test is independence_test or test is wit:
         test = "wit" if test is wit else "independence_test"
     if callable(test):
-        _refuse_with_function(n_resamples=n_resamples, rng=rng, backend=backend, workers=workers)
+        refuse_with_function(n_resamples=n_resamples, rng=rng, backend=backend, workers=workers)
         plan = _with_function(test, options, table, read, nan_policy)
     else:
-        _check_options(one_of("test", test, ("independence_test", "wit")), options, max_depth)
+        check_test_options(one_of("test", test, get_args(TestName)), options, max_depth)
         sample = complete_nodes(read, nan_policy, backend)
-        plan = _with_own(test, options, sample, _resamples(n_resamples, alpha), seed_from(rng))
+        plan = _with_named_test(
+            test, options, sample, resamples_for(n_resamples, alpha), seed_from(rng)
+        )
     names = [column.name for column in plan.columns]
     knowledge = read_knowledge(names, required, forbidden, tiers)
 
@@ -126,7 +129,7 @@ def discover(
     return CausalGraph(
         nodes=tuple(column.name for column in read),
         conflicts=tuple(sorted((x, middle, y) for (x, y), middle in conflicts)),
-        copies=_copies(names, plan.stand_ins),
+        copies=named_copies(names, plan.stand_ins),
         n=plan.n,
         n_dropped=read[0].values.shape[0] - plan.n,
         n_tests=skeleton.n_tests + triples.n_tests,
@@ -138,8 +141,8 @@ def discover(
         n_resamples=plan.n_resamples,
         seed=plan.seed,
         backend=None if callable(test) else backend_of(plan.columns[0].values),
-        _edges=_edges(names, skeleton, pattern),
-        _separations=_separations(names, skeleton),
+        _edges=named_edges(names, skeleton, pattern),
+        _separations=named_separations(names, skeleton),
     )
 
 
@@ -158,10 +161,10 @@ class _Plan:
         return int(self.columns[0].values.shape[0])
 
 
-def _with_own(
-    test: str, options: Mapping[str, object], sample: Sample, n_resamples: int, seed: int
+def _with_named_test(
+    test: TestName, options: Mapping[str, object], sample: Sample, n_resamples: int, seed: int
 ) -> _Plan:
-    columns, stand_ins = by_content(*sample.variables.values())
+    columns, stand_ins = numbered_nodes(*sample.variables.values())
     if test == "wit":
         for column in columns:
             single_column(Sample({"x": (column,)}, sample.n, 0), "x", "wit")
@@ -181,73 +184,3 @@ def _with_function(
     columns = sorted(read, key=lambda column: column.name)
     ready = users_test(partial(test, **options), [column.name for column in columns], table)
     return _Plan(columns, range(len(columns)), lambda _: ready)
-
-
-def _refuse_with_function(**options: object) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise ValueError(
-                f"{name} does not apply when test is a function; if the function takes it, pass "
-                f"test_options={{{name!r}: ...}}"
-            )
-
-
-def _check_options(test: str, options: Mapping[str, Any], max_depth: int | None) -> None:
-    if test != "wit":
-        if options:
-            raise ValueError('independence_test has no test_options; they are for test="wit"')
-        return
-    for name in options:
-        one_of("each of test_options", name, WIT_OPTIONS)
-    if (options.get("regression") is None) != (max_depth == 0):
-        raise ValueError(
-            "with max_depth=0 nothing is regressed; leave regression out of test_options"
-            if max_depth == 0
-            else 'test="wit" needs max_depth=0, or a regression, as in test_options='
-            '{"regression": "spline"}; the default test needs no such choice'
-        )
-    check_regression(options.get("regression"), max_depth != 0)
-
-
-def _resamples(n_resamples: int | None, alpha: float) -> int:
-    if n_resamples is None:
-        wanted = math.ceil(min(1 / RESOLUTION / alpha - 1, MOST_RESAMPLES))
-        n_resamples = max(DEFAULT_RESAMPLES, wanted)
-    n_resamples = whole_number("n_resamples", n_resamples, 1, MOST_RESAMPLES)
-    if 1 / (1 + n_resamples) > alpha:
-        raise ValueError(
-            Message(
-                f"{n_resamples:,} permutations give no p-value as small as alpha = {alpha:g}, so "
-                "every edge would go; raise ",
-                Option("alpha"),
-                ", or ",
-                Option("n_resamples"),
-                f" (up to {MOST_RESAMPLES:,})",
-            )
-        )
-    return n_resamples
-
-
-def _copies(names: Sequence[str], stand_ins: Sequence[int]) -> tuple[tuple[str, ...], ...]:
-    groups = defaultdict(list)
-    for name, stand_in in sorted(zip(names, stand_ins, strict=True)):
-        groups[stand_in].append(name)
-    return tuple(tuple(group) for group in groups.values() if len(group) > 1)
-
-
-def _edges(names: Sequence[str], skeleton: Skeleton, pattern: Pattern) -> tuple[Edge, ...]:
-    edges = []
-    for a, b in pattern.arrows | pattern.lines:
-        directed, ends = (a, b) in pattern.arrows, [names[a], names[b]]
-        source, target = ends if directed else sorted(ends)
-        edges.append(Edge(source, target, directed, skeleton.findings[min(a, b), max(a, b)].pvalue))
-    return tuple(sorted(edges))
-
-
-def _separations(names: Sequence[str], skeleton: Skeleton) -> tuple[Separation, ...]:
-    rows = []
-    for pair in skeleton.separated:
-        x, y = sorted(names[node] for node in pair)
-        pvalue, given = skeleton.findings[pair]
-        rows.append(Separation(x, y, tuple(sorted(names[node] for node in given)), pvalue))
-    return tuple(sorted(rows))

@@ -1,9 +1,11 @@
 """What `discover` returns."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..._core.graphs import Pattern, Skeleton
 from ..._core.messages import Message, Option, Phrase
 from ..._inputs.backends import Backend
 
@@ -139,6 +141,31 @@ class CausalGraph:
             ),
             rest if hidden else "",
         )
+
+
+def named_copies(names: Sequence[str], stand_ins: Sequence[int]) -> tuple[tuple[str, ...], ...]:
+    groups = defaultdict(list)
+    for name, stand_in in sorted(zip(names, stand_ins, strict=True)):
+        groups[stand_in].append(name)
+    return tuple(tuple(group) for group in groups.values() if len(group) > 1)
+
+
+def named_edges(names: Sequence[str], skeleton: Skeleton, pattern: Pattern) -> tuple[Edge, ...]:
+    edges = []
+    for a, b in pattern.arrows | pattern.lines:
+        directed, ends = (a, b) in pattern.arrows, [names[a], names[b]]
+        source, target = ends if directed else sorted(ends)
+        edges.append(Edge(source, target, directed, skeleton.findings[min(a, b), max(a, b)].pvalue))
+    return tuple(sorted(edges))
+
+
+def named_separations(names: Sequence[str], skeleton: Skeleton) -> tuple[Separation, ...]:
+    rows = []
+    for pair in skeleton.separated:
+        x, y = sorted(names[node] for node in pair)
+        pvalue, given = skeleton.findings[pair]
+        rows.append(Separation(x, y, tuple(sorted(names[node] for node in given)), pvalue))
+    return tuple(sorted(rows))
 
 
 def _quoted(text: str) -> str:

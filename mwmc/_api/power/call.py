@@ -11,10 +11,11 @@ from ..._core.arrays import Indices
 from ..._core.nulls.pvalues import pvalue_interval
 from ..._core.omnibus.sides import Binned
 from ..._core.pilot import pairing
+from ..._inputs.columns import FEWEST_ROWS
 from ..._inputs.options import Seed, real_number, seed_from, whole_number
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
-from ..._inputs.sample import FEWEST_ROWS, NanPolicy, Sample, read_sample
+from ..._inputs.sample import NanPolicy, Sample, read_sample
 from ..._inputs.variables import Table, Variable
 from ..independence.call import DEFAULT_RESAMPLES, examine
 

@@ -9,7 +9,7 @@ from ..._core.rv import covariance
 from ..._core.rv.coordinates import Columns, space
 from ..._core.rv.graph import KERNELS, Graph, Kernel, Neighbours
 from ..._core.rv.search import MOST_PAIRS, ORDERS, Norm
-from ..._inputs.columns import by_content
+from ..._inputs.columns import in_canonical_order
 from ..._inputs.options import flag, one_of, real_number, whole_number
 from ..._inputs.roles import Role
 from ..._inputs.sample import Sample
@@ -118,7 +118,9 @@ def columns_of(
     sample: Sample, role: Role, level: int | None = None, most: int = MOST_COMPONENTS
 ) -> Columns:
     """The role's columns, unless they make more than `most` components. Two categories make one."""
-    columns = by_content(sample.variables[role]) if role == "given" else sample.variables[role]
+    columns = (
+        in_canonical_order(sample.variables[role]) if role == "given" else sample.variables[role]
+    )
     levels = [len(c.labels) if c.kind == "nominal" and len(c.labels) > 2 else 0 for c in columns]
     widths = [count or (1 if level is None else 2 ** (level + 1)) for count in levels]
     limit = min(most, len(columns) + MOST_DERIVED_VALUES // sample.n)

@@ -5,28 +5,25 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._core.arrays import FloatArray, Floats, Indices, on_host
-from ..._core.messages import Message, Option
+from ..._core.arrays import FloatArray, on_host
 from ..._core.screening.columns import screened
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
 from ..._core.screening.tiles import tiles
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, as_arrays
-from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
+from ..._inputs.options import Seed, seed_from
 from ..._inputs.running import running, thread_count
-from ..._inputs.sample import NanPolicy
+from ..._inputs.sample import NanPolicy, check_reading
 from ..._inputs.tables import named_columns
 from ..._inputs.variables import HasArray, Table, Variable
-from .table import ScreenedTable, read_roles, read_table
+from .options import Selection, check_executor, require_few_pairs
+from .result import pairs_frame
+from .table import ScreenedTable, read_roles, read_screened
 from .tasks import Executor, Job
 
 if TYPE_CHECKING:
     import polars as pl
 
-# Each pair's p-value is held twice until the q-values are known: 8 GB at this many.
-MOST_PAIRS = 500_000_000
-# A result's row takes about 200 bytes to make.
-MOST_RESULT_ROWS = 10_000_000
 # Columns in a block: on a CPU, on a GPU, and given confounders. Tall tables have narrower ones.
 CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
 # Values in a block. Each takes 17 bytes in a task for an executor, and 500 in a regression's fit.
@@ -88,6 +85,13 @@ def screen(
         `coefficient`, `pvalue`, `qvalue`, and the plain `pearson` and `spearman` correlations,
         which are null for categories without an order.
 
+    References
+    ----------
+    .. [1] Y. Benjamini and Y. Hochberg (1995), "Controlling the false discovery rate: a practical
+       and powerful approach to multiple testing", J. R. Stat. Soc. B 57(1), 289-300.
+    .. [2] Y. Benjamini and D. Yekutieli (2001), "The control of the false discovery rate in
+       multiple testing under dependency", Ann. Statist. 29(4), 1165-1188.
+
     Examples
     --------
     >>> import mwmc
@@ -95,24 +99,17 @@ def screen(
     >>> found["x"].to_list()
     ['weight', 'horsepower']
     """
-    one_of("fdr", fdr, ("bh", "by"))
-    one_of("nan_policy", nan_policy, ("omit", "raise"))
-    one_of("backend", backend, (None, "numpy", "cupy"))
+    selection = Selection.of(fdr, top, max_qvalue)
+    check_reading(nan_policy, backend)
     seed_from(rng)
-    most = MOST_RESULT_ROWS + 1 if top is None else whole_number("top", top, 1, MOST_RESULT_ROWS)
-    level = 1.0 if max_qvalue is None else real_number("max_qvalue", max_qvalue, 0, 1, closed=True)
-    if executor is not None and not callable(getattr(executor, "submit", None)):
-        raise TypeError(
-            f"executor must be a Dask Client or a concurrent.futures executor, not {executor!r}"
-        )
+    check_executor(executor)
     sources = named_columns(data)
     roles, taken = read_roles(sources, {"target": target, "given": given})
     sources = {name: source for name, source in sources.items() if name not in taken}
     targets = len(roles.get("target", ()))
     pairs = len(sources) * targets if targets else len(sources) * (len(sources) - 1) // 2
-    keeps_all = top is None and level == 1
-    _require_few_pairs(pairs, keeps_all)
-    table = read_table(sources, roles, nan_policy, backend if executor is None else "numpy")
+    require_few_pairs(pairs, selection.keeps_all)
+    table = read_screened(sources, roles, nan_policy, backend if executor is None else "numpy")
 
     columns, like = [*table.columns, *table.targets], table.columns[0].values
     work = (pairs + 100 * len(columns)) * max(like.shape[0], 500)
@@ -128,36 +125,19 @@ def screen(
         order = sorted(range(len(table.columns)), key=lambda j: columns[j].name)
         ready, last = list(prepared), range(len(order), len(columns))
         job = Job(ready, tiles(ready, order, last, _width(table, backend)), backend, executor)
-        share = 0.5 if keeps_all and not table.given else 0.95  # the rest describes the pairs kept
+        # The share of the progress bar for testing. The rest is for describing the pairs kept.
+        share = 0.5 if selection.keeps_all and not table.given else 0.95
         if table.given:
             tested = job.test_given(*_confounders(table.given), execution.portion(share))
         else:
             tested = job.test(execution.portion(share))
-        kept, qvalues = discoveries(tested[0], fdr, most, level)
-        _require_few_pairs(len(kept), keeps_all=True)
+        kept, qvalues = discoveries(tested[0], selection.fdr, selection.top, selection.max_qvalue)
+        require_few_pairs(len(kept), keeps_all=True)
         tested = tested[:, kept]
         members, described = job.describe(kept, execution.portion(1 - share))
     if table.given:
         described[1] = tested[1]
-    return _frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)
-
-
-def _require_few_pairs(pairs: int, keeps_all: bool) -> None:
-    if pairs > MOST_PAIRS:
-        raise ValueError(
-            f"data has {pairs:,} pairs, and the limit is {MOST_PAIRS:,}; screen fewer columns, or "
-            "pass a target. Each row must be one observation"
-        )
-    if keeps_all and pairs > MOST_RESULT_ROWS:
-        raise ValueError(
-            Message(
-                f"the result would have over {MOST_RESULT_ROWS:,} rows; keep the strongest pairs "
-                "with ",
-                Option("top", ...),
-                ", or the significant ones with a small ",
-                Option("max_qvalue", ...),
-            )
-        )
+    return pairs_frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)
 
 
 def _width(table: ScreenedTable, backend: Backend | None) -> int:
@@ -173,27 +153,3 @@ def _confounders(given: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]
     z = as_arrays(given)
     essential_columns(*z)  # refuses too few rows
     return z
-
-
-def _frame(
-    columns: Sequence[Column], members: Indices, described: Floats, p: Floats, q: Floats
-) -> "pl.DataFrame":
-    import polars as pl
-
-    names = pl.Series([column.name for column in columns], dtype=pl.String)
-    unordered = np.array([column.kind == "nominal" for column in columns])[members].any(axis=0)
-    described[2:, unordered] = np.nan
-    n, coefficient, pearson, spearman = described
-    return pl.DataFrame(
-        {
-            "x": names.gather(members[0]),
-            "y": names.gather(members[1]),
-            "n": n.astype(np.int64),
-            "coefficient": coefficient,
-            "pvalue": p,
-            "qvalue": q,
-            "pearson": pearson,
-            "spearman": spearman,
-        },
-        nan_to_null=True,
-    )

@@ -1,7 +1,7 @@
 """A whole table as columns to screen."""
 
 import warnings
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,13 +9,14 @@ import numpy as np
 from ..._core.arrays import ArrayT, as_ints, gather, to_host
 from ..._core.messages import Message, message_of
 from ..._inputs.backends import Backend, mover
-from ..._inputs.columns import Column
+from ..._inputs.columns import FEWEST_ROWS, Column
 from ..._inputs.roles import Role
-from ..._inputs.sample import FEWEST_ROWS, NanPolicy, common_length, complete_rows, missing_rows
+from ..._inputs.sample import NanPolicy, common_length, complete_rows, missing_rows
 from ..._inputs.spellings import NEARLY_ALL
-from ..._inputs.variables import read_variable
+from ..._inputs.tables import look_up
+from ..._inputs.variables import read_named, read_variable
 
-# Past 32, categories share bins, and past this many little of each is left to see.
+# Over 32 categories share bins, and with more than this many the test has little power.
 MOST_CATEGORIES = 1000
 
 
@@ -36,15 +37,16 @@ def read_roles(
     columns: Mapping[str, object], roles: Mapping[Role, object]
 ) -> tuple[dict[Role, list[Column]], set[str]]:
     """The target and the confounders, and the names of the table's columns that they take."""
-    read = {
-        role: _read_role(role, part, columns) for role, part in roles.items() if part is not None
-    }
+    passed = {role: part for role, part in roles.items() if part is not None}
+    for role, part in passed.items():
+        if isinstance(part, list | tuple) and not part:
+            raise ValueError(f"{role} has no columns; leave it out, or pass None")
+    named = look_up(passed, columns)
+    read = {role: read_variable(role, part) for role, part in (passed | named).items()}
     taken: set[str] = set()
     for role, found in read.items():
         # An array has no name but its role, so it is not the table's column of that name.
-        names = {column.name for column in found} - (
-            set() if _names(roles[role], columns) else {role}
-        )
+        names = {column.name for column in found if role in named or column.name != role}
         if shared := sorted(taken & names):
             raise ValueError(f"{shared[0]} is both the target and given; drop it from one of them")
         taken |= names
@@ -54,49 +56,7 @@ def read_roles(
     return read, taken
 
 
-def _read_role(role: Role, variable: object, columns: Mapping[str, object]) -> list[Column]:
-    if isinstance(variable, list | tuple) and not variable:
-        raise ValueError(f"{role} has no columns; leave it out, or pass None")
-    if isinstance(variable, np.ndarray):
-        return read_variable(role, variable)
-    from ..._inputs.frames import is_reference, look_up, require_columns  # arrays need no frames
-
-    if names := _names(variable, columns):
-        require_columns(role, names, list(columns))
-        return [column for name in names for column in _read_column(name, columns[name])]
-    parts = variable if isinstance(variable, list | tuple) else [variable]
-    if all(map(is_reference, parts)) and not all(isinstance(part, str) for part in parts):
-        variable = look_up({role: variable}, columns)[role]
-    return read_variable(role, variable)
-
-
-def _names(variable: object, columns: Mapping[str, object]) -> list[str]:
-    """The columns that `variable` names, by text or by number, if that is what it does."""
-    if isinstance(variable, str | int | np.integer):
-        return [str(variable)]
-    if not isinstance(variable, list | tuple):
-        return []
-    if not all(isinstance(part, str | int | np.integer) for part in variable):
-        return []
-    # A list with an entry for each row is a variable, unless each entry names another column.
-    names = list(dict.fromkeys(map(str, variable)))
-    known = set(names) <= set(columns)
-    texts = all(isinstance(part, str) for part in variable)
-    misspelt = len(variable) < FEWEST_ROWS or (texts and len(variable) != _rows(columns))
-    return names if (known and len(names) == len(variable) < len(columns)) or misspelt else []
-
-
-def _rows(columns: Mapping[str, object]) -> int:
-    first = next(iter(columns.values()), ())
-    return len(first) if isinstance(first, Sized) else 0
-
-
-def _read_column(name: str, source: object) -> list[Column]:
-    read = read_variable(name, source)
-    return [replace(read[0], name=name)] if len(read) == 1 else read
-
-
-def read_table(
+def read_screened(
     columns: Mapping[str, object],
     roles: Mapping[Role, list[Column]],
     nan_policy: NanPolicy,
@@ -106,7 +66,7 @@ def read_table(
     kept, faults = [], []
     for name, source in columns.items():
         try:
-            read = _read_column(name, source)
+            read = read_named(name, source)
             for column in read:
                 _require_few_categories(column)
         except (TypeError, ValueError) as error:
@@ -132,7 +92,7 @@ def read_table(
 def _on_device(roles: Mapping[Role, list[Column]], backend: Backend | None) -> ScreenedTable:
     first = roles["data"][0].values
     move = mover(backend, [column.values for columns in roles.values() for column in columns])
-    # The rows' numbers stand in for the data, whose own gaps drop no row.
+    # Only a gap in `given` drops a row, so row numbers take the place of the data.
     numbered: dict[Role, list[Column]] = {"data": [Column("data", move(np.arange(first.shape[0])))]}
     if "given" in roles:
         numbered["given"] = roles["given"]

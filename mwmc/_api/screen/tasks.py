@@ -1,6 +1,5 @@
 """A screen's work as tasks, which run in threads or wherever an executor sends them."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -9,7 +8,7 @@ from typing import Protocol, TypeAlias, TypeVar
 import numpy as np
 
 from ..._core.arrays import FloatArray, Floats, Indices
-from ..._core.execution import Execution
+from ..._core.execution import Execution, Pending, in_order
 from ..._core.screening.columns import Block, Screened, block_of
 from ..._core.screening.descriptions import describe
 from ..._core.screening.evidence import log_pvalues
@@ -25,16 +24,10 @@ MOST_PENDING_TASKS = 256
 MOST_PENDING_VALUES = 2**26
 
 
-class Pending(Protocol):
-    def result(self) -> Floats: ...
-
-    def cancel(self) -> object: ...
-
-
 class Executor(Protocol):
     """A Dask client, or an executor of `concurrent.futures`."""
 
-    def submit(self, task: Task, /) -> Pending: ...
+    def submit(self, task: Task, /) -> Pending[Floats]: ...
 
 
 @dataclass(frozen=True)
@@ -110,21 +103,11 @@ class Job:
             return
         values = self.columns[0].codes.shape[0] * max(len(t.x) + len(t.y) for t in self.tiles)
         most = min(MOST_PENDING_TASKS, max(2, MOST_PENDING_VALUES // values))
-        pending: deque[Pending] = deque()
-        try:
-            for task in tasks:
-                pending.append(self.executor.submit(task))
-                if len(pending) >= most:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            for future in pending:
-                future.cancel()
+        yield from in_order(map(self.executor.submit, tasks), most)
 
 
 def _moved(x: list[Held], y: list[Held], backend: Backend | None) -> tuple[list[Held], list[Held]]:
-    """Both sides on the backend, and still one list if they were."""
+    """Both sides on the backend. If they are the same list, they are moved once and stay so."""
     move = mover(backend, [x[0].codes])
 
     def moved(held: Held) -> Held:
@@ -139,7 +122,7 @@ def _moved(x: list[Held], y: list[Held], backend: Backend | None) -> tuple[list[
 
 def _test(x: list[Block], y: list[Block], tile: Tile, backend: Backend | None) -> Floats:
     (of_x,), (of_y,) = _moved(x, y, backend)
-    with running(of_x.codes, 0, 1, False):  # an executor's process has not been through it
+    with running(of_x.codes, 0, 1, False):  # tunes the allocator in an executor's process
         return log_pvalues(of_x, of_y, tile.wanted)
 
 

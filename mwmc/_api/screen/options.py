@@ -1,0 +1,61 @@
+"""The options of `screen`, and its limits."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from ..._core.messages import Message, Option
+from ..._core.screening.discoveries import Fdr
+from ..._inputs.options import one_of, real_number, whole_number
+
+# Each pair's p-value is held twice until the q-values are known: 8 GB at this many.
+MOST_PAIRS = 500_000_000
+# A result's row takes about 200 bytes to make.
+MOST_RESULT_ROWS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which pairs the result keeps: at most `top` of those with a q-value up to `max_qvalue`."""
+
+    fdr: Fdr
+    top: int
+    max_qvalue: float
+
+    @classmethod
+    def of(cls, fdr: Fdr, top: int | None, max_qvalue: float | None) -> "Selection":
+        level = 1 if max_qvalue is None else max_qvalue
+        return cls(
+            one_of("fdr", fdr, get_args(Fdr)),
+            # One past the limit, so that too long a result is refused and not cut short.
+            MOST_RESULT_ROWS + 1 if top is None else whole_number("top", top, 1, MOST_RESULT_ROWS),
+            real_number("max_qvalue", level, 0, 1, closed=True),
+        )
+
+    @property
+    def keeps_all(self) -> bool:
+        return self.top > MOST_RESULT_ROWS and self.max_qvalue == 1
+
+
+def check_executor(executor: object) -> None:
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise TypeError(
+            f"executor must be a Dask Client or a concurrent.futures executor, not {executor!r}"
+        )
+
+
+def require_few_pairs(pairs: int, keeps_all: bool) -> None:
+    if pairs > MOST_PAIRS:
+        raise ValueError(
+            f"data has {pairs:,} pairs, and the limit is {MOST_PAIRS:,}; screen fewer columns, or "
+            "pass a target. Each row must be one observation"
+        )
+    if keeps_all and pairs > MOST_RESULT_ROWS:
+        raise ValueError(
+            Message(
+                f"the result would have over {MOST_RESULT_ROWS:,} rows; keep the strongest pairs "
+                "with ",
+                Option("top", ...),
+                ", or the significant ones with a small ",
+                Option("max_qvalue", ...),
+            )
+        )
