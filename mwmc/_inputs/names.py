@@ -3,6 +3,7 @@
 import difflib
 import sys
 from collections.abc import Collection, Hashable, Sequence
+from itertools import count
 from typing import TYPE_CHECKING, TypeGuard, cast
 
 import numpy as np
@@ -49,12 +50,17 @@ def references(variable: object, known: Sequence[Hashable], n_rows: int | None) 
 
 def column_places(subject: str, names: Sequence[object], known: Sequence[Hashable]) -> list[int]:
     """Where each name stands in `known`. A number also finds the column that is spelled like it."""
-    places: dict[object, int] = {str(name): place for place, name in enumerate(known)}
-    places |= {name: place for place, name in enumerate(known)}
-    for name in names:
-        if name not in places and str(name) not in places:
+    places: dict[object, int] = dict(zip(known, count()))
+
+    def place(name: object) -> int:
+        if name in places:
+            return places[name]
+        spelled = list(map(str, known))
+        if str(name) not in spelled:
             raise ValueError(f"{subject}: there is no column {name!r}; {_hint(name, known)}")
-    return [places[name if name in places else str(name)] for name in names]
+        return spelled.index(str(name))
+
+    return list(map(place, names))
 
 
 def _hint(name: object, known: Sequence[Hashable]) -> str:

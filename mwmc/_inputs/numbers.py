@@ -46,8 +46,13 @@ def parse_numbers(texts: Sequence[str]) -> list[Decimal | None]:
     A text that can be read in one way only is read that way. The others take the mark that those
     prove or, if they prove none, a point: 1.234 is then a fraction, and 1,234 stays in doubt.
     """
-    if all(map(NUMBER.match, texts)):
-        return list(map(Decimal, texts))
+    # Most columns have one mark and no groups, and need no second reading.
+    every = "".join(texts)
+    commas = "," in every and "." not in every
+    commas = commas and any("," in proven_marks([text]) for text in texts)
+    plain = [text.replace(",", ".") for text in texts] if commas else texts
+    if all(map(NUMBER.match, plain)):
+        return list(map(Decimal, plain))
     proven = proven_marks(texts)
 
     def value(text: str) -> Decimal | None:
