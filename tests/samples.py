@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
+import mwmc
+from mwmc._core.omnibus import permuted
 from tests import literal
 
 MARGINS = {
@@ -47,6 +49,24 @@ def around_the_orbit(module, test, x):
             results.append(test(x))
             x = x[generators[0]]
     return results
+
+
+def recorded_components(monkeypatch, x, y, **options):
+    """The sample's value of each statistic of the omnibus test, by its two transforms."""
+    build, found = permuted._problem, {}
+
+    def recorded(*arguments):
+        problem, components = build(*arguments)
+        f, g = (features.at(np.arange(features.n)) for features in (problem.x, problem.y))
+        values = problem.statistics([(f[a] @ g[b].T)[:, :, None] for a, b in problem.subtables])
+        for each, value in zip(components, values[:, 0], strict=True):
+            found[each.component.x, each.component.y] = value
+        return problem, components
+
+    monkeypatch.setattr(permuted, "_problem", recorded)
+    monkeypatch.setattr(permuted, "swapped", lambda *_: False)
+    mwmc.independence_test(x, y, n_resamples=1, **options)
+    return found
 
 
 def on_strict_device(values):

@@ -14,32 +14,22 @@ from scipy.stats import chi2_contingency, kruskal, rankdata
 import mwmc
 from benchmarks.scenarios import SHAPES, VECTORS
 from mwmc import independence_test as run
+from mwmc._core.components import Component, Transform
 from mwmc._core.omnibus import permuted
-from mwmc._core.omnibus.terms import Term
 from tests import literal
-from tests.samples import around_the_orbit, assert_level, dependent, pairs, seeds
+from tests.samples import (
+    around_the_orbit,
+    assert_level,
+    dependent,
+    pairs,
+    recorded_components,
+    seeds,
+)
 
 
 def rate(draw, replicates=20, **options):
     rng = np.random.default_rng(0)
     return np.mean([run(*draw(rng), rng=rng, **options).pvalue <= 0.05 for _ in range(replicates)])
-
-
-def observed_terms(monkeypatch, x, y):
-    """The sample's value of each statistic, by the names of its lenses."""
-    build, found = permuted._problem, {}
-
-    def recorded(*arguments):
-        problem, meetings = build(*arguments)
-        f, g = (side.at(np.arange(side.n)) for side in (problem.x, problem.y))
-        values = problem.statistics([(f[a] @ g[b].T)[:, :, None] for a, b in problem.blocks])
-        found.update({(m.term.x, m.term.y): v for m, v in zip(meetings, values[:, 0], strict=True)})
-        return problem, meetings
-
-    monkeypatch.setattr(permuted, "_problem", recorded)
-    monkeypatch.setattr(permuted, "swapped", lambda *_: False)
-    run(x, y, n_resamples=1)
-    return found
 
 
 def test_the_statistics_are_their_slow_formulas(monkeypatch):
@@ -58,12 +48,16 @@ def test_the_statistics_are_their_slow_formulas(monkeypatch):
         parts = (np.interp(u, knots, f(k * np.pi * knots / 2)) for f in (np.cos, np.sin))
         return 149 * sum(np.corrcoef(part, v)[0, 1] ** 2 for part in parts) - 2 * np.log(k)
 
-    found, order = observed_terms(monkeypatch, x, y), np.arange(1, 9)
-    texture = 149 * np.sum((nested(u).T @ nested(v)) ** 2 / np.outer(order, order))
+    found, order = recorded_components(monkeypatch, x, y), np.arange(1, 9)
+    smooth = 149 * np.sum((nested(u).T @ nested(v)) ** 2 / np.outer(order, order))
     parabolas = orthonormal(x, x**2)[:, 1] @ orthonormal(y, y**2)[:, 1]
-    assert found["texture", "texture"] == pytest.approx(texture, rel=1e-9)
-    assert found["parabola", "parabola"] == pytest.approx(149 * parabolas**2, rel=1e-9)
-    assert found["waves", "line"] == pytest.approx(max(map(wave, range(2, 25))), rel=1e-9)
+    assert found[Transform.SMOOTH, Transform.SMOOTH] == pytest.approx(smooth, rel=1e-9)
+    assert found[Transform.PARABOLA, Transform.PARABOLA] == pytest.approx(
+        149 * parabolas**2, rel=1e-9
+    )
+    assert found[Transform.CURVES, Transform.LINE] == pytest.approx(
+        max(map(wave, range(2, 25))), rel=1e-9
+    )
 
 
 def test_categories_give_chi_squared_and_kruskal_and_wallis(monkeypatch):
@@ -71,11 +65,16 @@ def test_categories_give_chi_squared_and_kruskal_and_wallis(monkeypatch):
     a, b = rng.choice(list("abc"), 90), rng.choice(list("uvwx"), 90)
     counts = [[np.sum((a == i) & (b == j)) for i in "abc"] for j in "uvwx"]
     chi2 = chi2_contingency(counts).statistic
-    assert observed_terms(monkeypatch, a, b)["trend", "trend"] == pytest.approx(chi2 * 89 / 90)
+    assert recorded_components(monkeypatch, a, b)[
+        Transform.TREND, Transform.TREND
+    ] == pytest.approx(chi2 * 89 / 90)
     y = rng.normal(size=90)
     kruskal_wallis = kruskal(*(y[a == i] for i in "abc")).statistic
-    monkeypatch.setattr(permuted, "recipe", lambda _: [Term(k, k, 1) for k in ("line", "patches")])
-    assert observed_terms(monkeypatch, a, y)["line", "line"] == pytest.approx(kruskal_wallis)
+    table = [(Component("", k, k), 1) for k in (Transform.LINE, Transform.WAVELETS)]
+    monkeypatch.setattr(permuted, "weighted_components", lambda _: table)
+    assert recorded_components(monkeypatch, a, y)[Transform.LINE, Transform.LINE] == pytest.approx(
+        kruskal_wallis
+    )
 
 
 @given(pairs())

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import mwmc
 from benchmarks.scenarios import TABLE_1
-from mwmc._core import wavelet_correlation
+from mwmc._core import wit as core
 from tests import literal
 from tests.samples import MARGINS, around_the_orbit, assert_level, dependent, pairs, seeds
 
@@ -36,15 +36,15 @@ def test_equation_5(pair, chosen):
 @pytest.mark.parametrize(("n", "n_resamples"), [(12, 40), (211, 29), (60, 59)])
 def test_the_null_distribution_is_equation_8(monkeypatch, n, n_resamples):
     x, y = dependent(n)
-    plan, orders = wavelet_correlation.free_design, []
+    plan, orders = core.free_design, []
 
     def recorded(like, draws, workload, _):
         replica = plan(like, draws, workload, np.random.default_rng(5))
         orders.extend(literal.permutations(replica, n)[1:] if like is x else [])
         return plan(like, draws, workload, np.random.default_rng(5))
 
-    monkeypatch.setattr(wavelet_correlation, "free_design", recorded)
-    monkeypatch.setattr(wavelet_correlation, "swapped", lambda *_: False)
+    monkeypatch.setattr(core, "free_design", recorded)
+    monkeypatch.setattr(core, "swapped", lambda *_: False)
     result = mwmc.wit(x, y, n_resamples=n_resamples)
     expected = np.array([mwmc.coefficient(x[order], y) for order in orders])
     np.testing.assert_allclose(result.null_distribution, expected, atol=1e-9, rtol=0)
@@ -89,7 +89,7 @@ def test_the_strongest_pair_attains_the_maximum_within_its_supports(pair, chosen
 def test_pvalues_over_the_groups_orbit_hold_every_level(pair, chosen, seed):
     x, y = pair
     pvalues = around_the_orbit(
-        wavelet_correlation, lambda x: mwmc.wit(x, y, **chosen, n_resamples=19, rng=seed).pvalue, x
+        core, lambda x: mwmc.wit(x, y, **chosen, n_resamples=19, rng=seed).pvalue, x
     )
     for alpha in pvalues:
         assert np.mean(np.array(pvalues) <= alpha) <= alpha

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._core.arrays import Indices
-from .._core.omnibus.patches import Patches, Supports
+from .._core.omnibus.maximum import Supports, WaveletPairs
 from .._inputs.columns import Column, DataValue
 from .results import stretch
 
@@ -49,15 +49,15 @@ class Region:
     pvalue: float
 
 
-def strongest_first(patches: Patches, alpha: float) -> Indices:
+def strongest_first(pairs: WaveletPairs, alpha: float) -> Indices:
     """The pairs with an adjusted p-value of at most `alpha`, as indices of the flattened arrays."""
-    found = np.flatnonzero((patches.pvalues <= alpha) & (patches.correlations != 0))
+    found = np.flatnonzero((pairs.pvalues <= alpha) & (pairs.correlations != 0))
     # Rounded, so that equals stay in order from coarse to fine.
-    return found[np.argsort(-patches.scores.ravel()[found].round(6), kind="stable")]
+    return found[np.argsort(-pairs.scores.ravel()[found].round(6), kind="stable")]
 
 
 def find_regions(
-    patches: Patches, x: Sequence[Column], y: Sequence[Column], alpha: float, most: int | None
+    pairs: WaveletPairs, x: Sequence[Column], y: Sequence[Column], alpha: float, most: int | None
 ) -> list[Region]:
     """Strongest first."""
 
@@ -65,14 +65,14 @@ def find_regions(
         ends = float(supports.lowest[i]), float(supports.highest[i])
         return Extent(columns[supports.columns[i]], int(supports.levels[i]), *ends)
 
-    pvalues = patches.pvalues
-    places = np.unravel_index(strongest_first(patches, alpha)[:most], pvalues.shape)
+    pvalues = pairs.pvalues
+    places = np.unravel_index(strongest_first(pairs, alpha)[:most], pvalues.shape)
     return [
         Region(
-            extent(patches.x, x, i),
-            extent(patches.y, y, j),
-            int(patches.lags[k]),
-            float(patches.correlations[i, j, k]),
+            extent(pairs.x, x, i),
+            extent(pairs.y, y, j),
+            int(pairs.lags[k]),
+            float(pairs.correlations[i, j, k]),
             float(pvalues[i, j, k]),
         )
         for i, j, k in zip(*places, strict=True)

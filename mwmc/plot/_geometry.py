@@ -61,7 +61,7 @@ def scatter_geometry(result: IndependenceResult | WitResult, max_regions: int) -
             return Scatter()
         box = Box(at.x.low, at.x.high, at.y.low, at.y.high, at.correlation)
         return Scatter(boxes=(_with_margins(box, at.x.column, at.y.column),)[:max_regions])
-    pairs = result._patches
+    pairs = result._wavelet_pairs
     if pairs is None or not len(order := strongest_first(pairs, REGION_LEVEL)):
         return Scatter()
     i, j, k = np.unravel_index(order, pairs.correlations.shape)

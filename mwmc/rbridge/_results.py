@@ -14,7 +14,7 @@ from .._api.results import Result
 from .._api.rv.call import ConditionalRvResult
 from .._api.wit.call import WitResult
 from .._core.arrays import HostArray
-from .._core.omnibus.patches import Supports
+from .._core.omnibus.maximum import Supports
 from .._inputs.columns import Column
 from .._inputs.roles import XY
 from ..plot._geometry import Box, circle_layout, null_histogram, scatter_geometry
@@ -117,15 +117,15 @@ def _graph(graph: CausalGraph) -> dict[str, object]:
 
 def _wavelet_pairs(result: IndependenceResult) -> dict[str, object] | None:
     """Every pair of wavelets, the lag varying fastest and x's slowest, and their ranking."""
-    if (patches := result._patches) is None:
+    if (pairs := result._wavelet_pairs) is None:
         return None
     return {
-        "x": _supports(patches.x, result._preview[0]),
-        "y": _supports(patches.y, result._preview[1]),
-        "lag": patches.lags,
-        "correlation": patches.correlations.ravel(),
-        "order": strongest_first(patches, 1.0) + 1,
-        "pvalue": patches.pvalues.ravel(),
+        "x": _supports(pairs.x, result._preview[0]),
+        "y": _supports(pairs.y, result._preview[1]),
+        "lag": pairs.lags,
+        "correlation": pairs.correlations.ravel(),
+        "order": strongest_first(pairs, 1.0) + 1,
+        "pvalue": pairs.pvalues.ravel(),
     }
 
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare, rankdata
 
-from mwmc._core.bases.feature_maps import centred_within, moments, tabulated
+from mwmc._core.bases.feature_maps import centred_within, mean_and_covariance, tabulated
 from mwmc._core.bases.ranks import mid_ranks, rank_bins
 from mwmc._core.execution import Execution
 from mwmc._core.nulls.permutation.designs import (
@@ -24,7 +24,7 @@ from mwmc._core.nulls.permutation.designs import (
 from mwmc._core.nulls.permutation.engine import Problem, resample
 from mwmc._core.nulls.permutation.lengths import Workload, cheapest_length
 from mwmc._core.nulls.permutation.orderings import keyed_shuffle, stored
-from mwmc._core.omnibus.combination import inverse_pvalues
+from mwmc._core.nulls.permutation.ranking import inverse_pvalues
 from tests import literal
 from tests.samples import MARGINS, pairs, seeds
 
@@ -171,10 +171,12 @@ def test_bins_ascend_and_keep_ties_together(margin, n):
 def test_moments_pool_over_chunks():
     table = 1e6 + np.random.default_rng(0).normal(size=(3, 1000))
     features, execution = tabulated(np.arange(1000), table), Execution(chunk=200)
-    mean, covariance = moments(features, execution)
+    mean, covariance = mean_and_covariance(features, execution)
     np.testing.assert_allclose(mean, table.mean(axis=1))
     np.testing.assert_allclose(covariance, np.cov(table), atol=1e-9)
-    np.testing.assert_allclose(moments(features, execution, diagonal=True)[1], np.diag(covariance))
+    np.testing.assert_allclose(
+        mean_and_covariance(features, execution, diagonal=True)[1], np.diag(covariance)
+    )
 
 
 @given(seeds, st.sampled_from([20, 400]), st.sampled_from([0, 1, 5]))

@@ -1,4 +1,4 @@
-"""`mypy --strict` rejects misuses of the core's arrays, and nothing else."""
+"""`mypy --strict` rejects misuses of the core's arrays and names, and nothing else."""
 
 import re
 import subprocess
@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 HEADER = """\
 import numpy as np
 from mwmc._core.arrays import *
+from mwmc._core.components import Component, Transform, weighted_components
 def use(host: Floats, places: Indices, floats: FloatArray, rows: IntArray) -> None:
     xp = namespace(floats)
 """
@@ -20,6 +21,7 @@ USES = [
     "_b: IntArray = xp.argsort(host) + places",
     "_c: Floats = to_host(floats[floats > 0] * as_floats(rows))",
     "_d: Indices = to_host(gather(rows, to_device(places, floats)))",
+    'Component("new", lambda u: [u**3], Transform.LINE, omnibus=1)',
 ]
 MISUSES = [
     "xp.no_such_function(floats)",
@@ -41,6 +43,11 @@ MISUSES = [
     "_l: Floats = to_device(host, floats)",
     "np.sum(floats)",
     "floats.tolist()",
+    # Misspelt names
+    "Transform.LIME",
+    'Component("new", "line", Transform.LINE)',
+    'Component("new", Transform.LINE, Transform.LINE, omnibuss=1)',
+    'weighted_components("sceen")',
 ]
 
 

@@ -8,10 +8,10 @@ from ..._core.arrays import Indices, to_device
 from ..._core.execution import Execution
 from ..._core.groups import cells, filled_cells
 from ..._core.messages import Message, Option
+from ..._core.nulls.permutation.ranking import COMBINED_TIE
 from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
-from ..._core.omnibus.combination import COMBINED_TIE
 from ..._core.omnibus.permuted import Exchange, Outcome, permutation_test
-from ..._core.omnibus.sides import Binned
+from ..._core.omnibus.variables import Binned
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, as_arrays, preview
 from ..._inputs.options import Seed, flag, seed_from, whole_number
@@ -138,7 +138,7 @@ def examine(
         statistic, null = float(outcome.statistics[0]), outcome.statistics[1:]
         count, n_resamples = exceedances(outcome.statistics, COMBINED_TIE), len(null)
         p, interval = pvalue(count, n_resamples), pvalue_interval(count, n_resamples)
-        coefficient, allowance = outcome.patches.coefficient(outcome.lag), 0.0
+        coefficient, allowance = outcome.wavelet_pairs.coefficient(outcome.lag), 0.0
     return IndependenceResult(
         statistic=statistic,
         pvalue=p,
@@ -152,7 +152,7 @@ def examine(
         strata=sample.names("strata"),
         n_resamples=n_resamples,
         max_lag=lags or 0,
-        _patches=outcome.patches if outcome else None,
+        _wavelet_pairs=outcome.wavelet_pairs if outcome else None,
         _preview=(preview(x, consecutive=bool(lags)), preview(y, consecutive=bool(lags))),
     )
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.omnibus.patches import Patches
+from ..._core.omnibus.maximum import WaveletPairs
 from ..._inputs.columns import Column
 from ..._inputs.options import real_number
 from ..regions import Region, find_regions, regions_frame
@@ -58,7 +58,7 @@ class IndependenceResult(Result):
     strata: tuple[str, ...]
     n_resamples: int
     max_lag: int
-    _patches: Patches | None
+    _wavelet_pairs: WaveletPairs | None
     _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
 
     @property
@@ -79,10 +79,14 @@ class IndependenceResult(Result):
     @property
     def level_coefficients(self) -> NDArray[np.float64]:
         """Entry (i, j) is the largest correlation of level i of x with level j of y, at `lag`."""
-        return self._patches.by_level(self.lag) if self._patches else np.empty((0, 0))
+        return self._wavelet_pairs.by_level(self.lag) if self._wavelet_pairs else np.empty((0, 0))
 
     def _regions(self, alpha: float = REGION_LEVEL, most: int | None = None) -> list[Region]:
-        return find_regions(self._patches, *self._preview, alpha, most) if self._patches else []
+        return (
+            find_regions(self._wavelet_pairs, *self._preview, alpha, most)
+            if self._wavelet_pairs
+            else []
+        )
 
     def __repr__(self) -> str:
         methods = {

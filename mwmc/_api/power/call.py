@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Indices
+from ..._core.copula import copula_sampler
 from ..._core.nulls.pvalues import pvalue_interval
-from ..._core.omnibus.sides import Binned
-from ..._core.pilot import pairing
+from ..._core.omnibus.variables import Binned
 from ..._inputs.columns import FEWEST_ROWS
 from ..._inputs.options import Seed, real_number, seed_from, whole_number
 from ..._inputs.roles import XY, Role
@@ -173,7 +173,7 @@ def _from_pilot(pilot: Sample, largest: int) -> Callable[[int, np.random.Generat
         return rows, rows
 
     if len(x) == len(y) == 1:
-        choose = pairing(*(Binned.of(c.values, c.kind == "nominal") for c in (*x, *y)))
+        choose = copula_sampler(*(Binned.of(c.values, c.kind == "nominal") for c in (*x, *y)))
     elif largest <= pilot.n:
         choose = subsample
     else:

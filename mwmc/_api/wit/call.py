@@ -6,11 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.bases.scaling import Scaled, Scaling, scale
-from ..._core.bases.wavelets import FAMILIES, Wavelet
+from ..._core.bases.wavelets import FAMILIES, Wavelet, maxima_by_level
 from ..._core.execution import Execution
 from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
-from ..._core.statistics import by_level
-from ..._core.wavelet_correlation import Mapping, permuted_coefficients, wavelet_correlations
+from ..._core.wit import WaveletMapping, permuted_coefficients, wavelet_correlations
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, DataValue, preview
 from ..._inputs.options import Seed, one_of, real_number, resamples, seed_from, whole_number
@@ -230,7 +229,7 @@ def wit(
         **provenance(sample, seed),
         pvalue_interval=pvalue_interval(count, n_resamples),
         null_distribution=null.coefficients[1:],
-        level_coefficients=by_level(sizes, system.levels, system.levels),
+        level_coefficients=maxima_by_level(sizes, system.levels, system.levels),
         n_resamples=n_resamples,
         level=mapping.level,
         kappa=mapping.kappa,
@@ -243,9 +242,9 @@ def wit(
     )
 
 
-def _mapping(level: int, kappa: float, wavelet: Wavelet, scaling: Scaling) -> Mapping:
+def _mapping(level: int, kappa: float, wavelet: Wavelet, scaling: Scaling) -> WaveletMapping:
     one_of("scaling", scaling, ("range", "rank"))
-    return Mapping(
+    return WaveletMapping(
         one_of("wavelet", wavelet, tuple(FAMILIES)),
         whole_number("level", level, 0, HIGHEST_LEVEL),
         real_number("kappa", kappa, 0, closed=True),

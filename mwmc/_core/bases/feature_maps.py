@@ -1,4 +1,4 @@
-"""Feature maps, which the engine evaluates a chunk of rows at a time, and their moments."""
+"""Functions of a variable, evaluated a chunk of rows at a time, and their covariances."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -49,6 +49,7 @@ def tabulated(codes: IntArray, table: Floats) -> Features:
 
 
 def joined(parts: Sequence[Features]) -> Features:
+    """The features of all the parts, in order."""
     if len(parts) == 1:
         return parts[0]
     xp = namespace(parts[0].anchor)
@@ -56,7 +57,8 @@ def joined(parts: Sequence[Features]) -> Features:
     return Features(size, lambda rows: xp.concat([p.at(rows) for p in parts]), parts[0].anchor)
 
 
-def centred(features: Features, mean: Floats, scales: Floats | None = None) -> Features:
+def centred_at(features: Features, mean: Floats, scales: Floats | None = None) -> Features:
+    """(features - mean) * scales."""
     xp, centre = namespace(features.anchor), to_device(mean, features.anchor)
     factors = None if scales is None else to_device(scales, features.anchor)
 
@@ -71,7 +73,7 @@ def centred(features: Features, mean: Floats, scales: Floats | None = None) -> F
 
 
 def centred_within(features: Features, strata: Indices, execution: Execution) -> Features:
-    """Less their mean in each stratum; `strata` holds codes from 0."""
+    """The features less their mean in each stratum; `strata` holds codes from 0."""
     xp, order = namespace(features.anchor), np.argsort(strata, kind="stable")
 
     def of_chunk(span: tuple[int, int]) -> tuple[int, Floats]:
@@ -96,7 +98,7 @@ def centred_within(features: Features, strata: Indices, execution: Execution) ->
     return Features(features.size, at, features.anchor)
 
 
-def moments(
+def mean_and_covariance(
     features: Features, execution: Execution, *, diagonal: bool = False
 ) -> tuple[Floats, Floats]:
     """The mean, and the covariance matrix over n - 1 or only its `diagonal`."""
@@ -117,7 +119,8 @@ def moments(
     seen, mean = 0, np.zeros(features.size)
     scatter = products(mean[:, None])
     for count, chunk_mean, chunk_scatter in runner.map(of_chunk, chunks):
-        # Pooling centred chunks avoids the cancellation in E[f^2] - E[f]^2.
+        # Pooling centred chunks (Chan, Golub and LeVeque 1983) avoids
+        # the cancellation in E[f^2] - E[f]^2.
         step = chunk_mean - mean
         scatter += chunk_scatter + products(step[:, None]) * (seen * count / (seen + count))
         seen += count

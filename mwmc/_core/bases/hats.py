@@ -33,10 +33,14 @@ def nested_hats(level: int, *, mirrored: bool = False) -> Floats:
     return np.vstack([u, np.abs(u), *added])
 
 
+def mirrored_hats(u: FloatArray, level: int) -> FloatArray:
+    """The mirrored basis at a vector u."""
+    return to_device(nested_hats(level, mirrored=True), u) @ splines(u, "linear", level)
+
+
 def orthonormal_hats(u: FloatArray, level: int) -> FloatArray:
-    """The mirrored basis at u, with mean 0 and orthonormal in order. Ties may make some rows 0."""
-    values = to_device(nested_hats(level, mirrored=True), u) @ splines(u, "linear", level)
-    return orthonormal(standardised(values))
+    """`mirrored_hats` with mean 0, and orthonormal in order. Ties may make some rows 0."""
+    return orthonormal(standardised(mirrored_hats(u, level)))
 
 
 def wavelets_at_knots(level: int, finest: int) -> Floats:

@@ -98,3 +98,10 @@ def wavelet_system(wavelet: Wavelet, level: int) -> WaveletSystem:
 
 def _two_scale(mask: dict[int, float], shifts: list[int], fine: range) -> Floats:
     return np.array([[mask.get(k - 2 * m, 0.0) for k in fine] for m in shifts])
+
+
+def maxima_by_level(sizes: Floats, x_levels: Indices, y_levels: Indices) -> Floats:
+    """The largest of a matrix of wavelet pairs within each pair of levels (Eq. 4)."""
+    maxima = np.zeros((x_levels.max() + 1, y_levels.max() + 1))
+    np.maximum.at(maxima, np.ix_(x_levels, y_levels), sizes)
+    return maxima

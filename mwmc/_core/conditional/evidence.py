@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, as_floats, namespace, to_host
+from ..combination import simes
 from ..nulls.sign_flips import Sums, upper_tail
 from ..regression.confounders import Confounders
 from .features import OWN_ROWS, RESIDUAL_ROWS, Features
@@ -78,7 +79,7 @@ def compare(fit_x: Fit, fit_y: Fit, confounders: Confounders) -> Evidence:
         tests += [(p, x.weight * y.weight * share) for p, share in blocks]
         coefficient = max(coefficient, _largest_correlation(x, y, confounders.n))
         allowance = max(allowance, bias)
-    pvalue = max(_simes(sorted(tests)), sys.float_info.min)
+    pvalue = max(simes(*np.array(sorted(tests)).reshape(-1, 2).T), sys.float_info.min)
     return Evidence(abs(log10(pvalue)), pvalue, min(coefficient, 1.0), allowance)
 
 
@@ -165,12 +166,3 @@ def _largest_correlation(x: Part, y: Part, n: int) -> float:
 def _fingerprint(part: Part) -> float:
     first = part.regions[0].rows[0, :]
     return float(namespace(first).sum(first * first * first + first * first[0]))
-
-
-def _simes(tests: list[tuple[float, float]]) -> float:
-    """The weighted Simes combination (Hochberg and Liberman 1994) of p-values with weights."""
-    if not tests:
-        return 1.0
-    pvalues, weights = np.array(tests).T
-    scaled = np.sort(pvalues * weights.sum() / weights)
-    return min(1.0, float(np.min(scaled / np.arange(1, len(scaled) + 1))))

@@ -1,5 +1,6 @@
-"""The default test: several statistics of the same permutations, combined by their ranks.
+"""The omnibus test: many component statistics of the same permutations, joined by their ranks.
 
-`columns` and `vectors` give each variable its features and the `lenses` through which statistics
-see them; `terms` says which lenses meet; `permuted` runs the engine, and `combination` weighs.
+`variables` gives each variable a feature map, from `columns` or `vectors`. `contrasts` computes a
+statistic from two feature maps. `permuted` does so for every entry of `components` and every
+permutation, and joins them. `maximum` locates the dependence, with the maximum statistic.
 """

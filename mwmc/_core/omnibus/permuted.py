@@ -1,4 +1,4 @@
-"""The default test by permutation: free, within strata, or by circular shifts."""
+"""The omnibus test by permutation: free, within strata, or by circular shifts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,23 +7,27 @@ import numpy as np
 
 from ..arrays import FloatArray, Floats, Indices, namespace
 from ..bases.feature_maps import Features, centred_within
+from ..combination import harmonic_mean_statistic
+from ..components import Component, Transform, weighted_components
 from ..execution import Execution
 from ..nulls.permutation.designs import Design, free_design, serial_design, stratified_design
 from ..nulls.permutation.engine import Problem, resample
 from ..nulls.permutation.orientation import swapped
-from .combination import inverse_pvalues
-from .lenses import Lens, Side, best_score
-from .patches import Patches, find_patches
-from .sides import (
+from ..nulls.permutation.ranking import inverse_pvalues
+from .contrasts import Contrasts, FeatureMap, statistic
+from .maximum import WaveletPairs, wavelet_pairs
+from .variables import (
     Binned,
-    build_side,
     coordinates,
+    feature_map,
     in_canonical_order,
     ranked_within,
     side_by_side,
     with_stratum_trends,
 )
-from .terms import Term, recipe
+
+# Small samples can show little but a trend, so its weight doubles at this size and grows below it.
+SMALL_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -42,21 +46,31 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The combined statistic, the sample's first; the lag with most evidence; and the patches.
+    """What the omnibus test found.
 
-    A positive `lag` pairs x with y that many rows later.
+    Attributes
+    ----------
+    statistics
+        The combined statistic of the sample, and then those of its permutations.
+    lag
+        The lag with most inverse. A positive one pairs x with y that many rows later.
+    wavelet_pairs
+        Where the dependence is.
     """
 
     statistics: Floats
     lag: int
-    patches: Patches
+    wavelet_pairs: WaveletPairs
 
 
 @dataclass(frozen=True)
-class Meeting:
-    term: Term
-    x: Lens
-    y: Lens
+class ComponentStatistic:
+    """An entry of the table of components, with its weight and its contrasts on this sample."""
+
+    component: Component
+    weight: float
+    x: Contrasts
+    y: Contrasts
 
     @property
     def ranges(self) -> tuple[range, range]:
@@ -71,12 +85,13 @@ def permutation_test(
     rng: np.random.Generator,
     execution: Execution,
 ) -> Outcome:
+    """Each component's p-value is its rank, and their weighted harmonic mean is ranked in turn."""
     n, strata = x[0].bins.codes.shape[0], exchange.strata
     x, y = in_canonical_order(x), in_canonical_order(y)
     swap = swapped(coordinates(x), coordinates(y), n, rng)
     x, y = (y, x) if swap else (x, y)
     freedom = n - (1 if strata is None else int(strata.max()) + 1)
-    problem, meetings = _problem(_views(x, y, strata, rng, execution.portion(0)), freedom)
+    problem, components = _problem(_feature_maps(x, y, strata, rng, execution.portion(0)), freedom)
     if strata is not None:
         problem = replace(problem, y=centred_within(problem.y, strata, execution))
     design = exchange.design(problem, n_resamples + 1, rng)
@@ -88,74 +103,83 @@ def permutation_test(
         for lag in lags.tolist()
     ]
     by_lag = np.stack([run.statistics for run in runs], axis=1)
-    # All lags have one null distribution, so a term's values at every lag are ranked together.
-    evidence = inverse_pvalues(by_lag.reshape(len(meetings), -1)).reshape(by_lag.shape)
+    # All lags have one null distribution, so a statistic's values at all lags are ranked together.
+    inverse = inverse_pvalues(by_lag.reshape(len(components), -1)).reshape(by_lag.shape)
     # Near lags count most. A shift that merely moves a finding to a farther lag then scores less.
     lag_weights = 1 / (1.0 + np.abs(lags))
-    weights = np.outer([meeting.term.weight for meeting in meetings], lag_weights)
-    weights /= weights.sum()
-    _, at = np.unravel_index(np.argmax(weights * evidence[:, :, 0]), weights.shape)
+    weights = np.outer([each.weight for each in components], lag_weights)
+    _, at = np.unravel_index(np.argmax(weights * inverse[:, :, 0]), weights.shape)
 
-    local = next(i for i, meeting in enumerate(meetings) if meeting.term.x == "patches")
-    block = problem.blocks.index(_block(meetings[local].ranges))
-    patches = find_patches(
-        np.stack([run.tables[block] for run in runs], axis=2),
+    local = next(i for i, each in enumerate(components) if each.component.x is Transform.WAVELETS)
+    subtable = problem.subtables.index(_subtable(components[local].ranges))
+    pairs = wavelet_pairs(
+        np.stack([run.tables[subtable] for run in runs], axis=2),
         by_lag[local],
-        (meetings[local].x, meetings[local].y),
+        (components[local].x, components[local].y),
         (x, y),
         lags,
         -2 * np.log(lag_weights),
         freedom,
     )
     return Outcome(
-        np.log(weights.ravel() @ evidence.reshape(weights.size, -1)),
+        harmonic_mean_statistic(inverse.reshape(weights.size, -1), weights.ravel()),
         int(-lags[at] if swap else lags[at]),
-        patches.transposed() if swap else patches,
+        pairs.transposed() if swap else pairs,
     )
 
 
-def _views(
+def _feature_maps(
     x: Sequence[Binned],
     y: Sequence[Binned],
     strata: Indices | None,
     rng: np.random.Generator,
     execution: Execution,
-) -> list[tuple[Side, Side]]:
-    """The variables as they are and, with strata, ranked within each as well."""
+) -> list[tuple[FeatureMap, FeatureMap]]:
+    """Those of x and y as they are and, with strata, of their ranks within each stratum too."""
 
-    def view(x: Sequence[Binned], y: Sequence[Binned]) -> tuple[Side, Side]:
-        return build_side(x, y, strata, rng, execution), build_side(y, x, strata, rng, execution)
+    def both(x: Sequence[Binned], y: Sequence[Binned]) -> tuple[FeatureMap, FeatureMap]:
+        return feature_map(x, y, strata, rng, execution), feature_map(y, x, strata, rng, execution)
 
     if strata is None:
-        return [view(x, y)]
-    of_x, of_y = view(*([ranked_within(column, strata) for column in v] for v in (x, y)))
-    return [view(x, y), (with_stratum_trends(of_x, strata), of_y)]
+        return [both(x, y)]
+    of_x, of_y = both(*([ranked_within(column, strata) for column in v] for v in (x, y)))
+    return [both(x, y), (with_stratum_trends(of_x, strata), of_y)]
 
 
-def _problem(views: Sequence[tuple[Side, Side]], freedom: int) -> tuple[Problem, list[Meeting]]:
-    of_x, x_lenses = side_by_side([x for x, _ in views])
-    of_y, y_lenses = side_by_side([y for _, y in views])
-    meetings = [
-        Meeting(term, x[term.x], y[term.y])
-        for x, y in zip(x_lenses, y_lenses, strict=True)
-        for term in recipe(of_x.n)
-        if term.x in x and term.y in y
+def _problem(
+    maps: Sequence[tuple[FeatureMap, FeatureMap]], freedom: int
+) -> tuple[Problem, list[ComponentStatistic]]:
+    """Every component whose transforms the variables have, for each pair of feature maps."""
+    of_x, of_y = side_by_side([x for x, _ in maps]), side_by_side([y for _, y in maps])
+    trend_factor = 1 + (SMALL_SAMPLE / of_x[0].features.n) ** 2
+    components = [
+        ComponentStatistic(
+            entry,
+            weight * trend_factor if entry.x is entry.y is Transform.TREND else weight,
+            x.contrasts[entry.x],
+            y.contrasts[entry.y],
+        )
+        for x, y in zip(of_x, of_y, strict=True)
+        for entry, weight in weighted_components("omnibus")
+        if entry.x in x.contrasts and entry.y in y.contrasts
     ]
-    ranges = list(dict.fromkeys(meeting.ranges for meeting in meetings))
+    ranges = list(dict.fromkeys(each.ranges for each in components))
 
     def statistics(tables: list[FloatArray]) -> FloatArray:
-        scores = [best_score(tables[ranges.index(m.ranges)], m.x, m.y, freedom) for m in meetings]
-        return namespace(scores[0]).stack(scores)
+        values = [statistic(tables[ranges.index(c.ranges)], c.x, c.y, freedom) for c in components]
+        return namespace(values[0]).stack(values)
 
-    return Problem(of_x, of_y, [_block(r) for r in ranges], statistics, len(meetings)), meetings
+    subtables = [_subtable(each) for each in ranges]
+    problem = Problem(of_x[0].features, of_y[0].features, subtables, statistics, len(components))
+    return problem, components
 
 
-def _block(ranges: tuple[range, range]) -> tuple[slice, slice]:
+def _subtable(ranges: tuple[range, range]) -> tuple[slice, slice]:
     return slice(ranges[0].start, ranges[0].stop), slice(ranges[1].start, ranges[1].stop)
 
 
 def _lagged(problem: Problem, lag: int) -> Problem:
-    """Each row of y meets the x of `lag` rows before it, around the circle."""
+    """Each row of y is paired with the x of `lag` rows before it, around the circle."""
     x = problem.x
     if lag == 0:
         return problem

@@ -1,4 +1,7 @@
-"""The features of a variable with several columns: each column's, and those of them together."""
+"""The feature map of a variable with several columns: each column's features, and joint ones.
+
+A column's *scores* are its normal scores or, if it is nominal, its indicators.
+"""
 
 import math
 from collections.abc import Sequence
@@ -9,19 +12,21 @@ from operator import mul
 import numpy as np
 
 from ..arrays import FloatArray, Floats, Indices, IntArray, as_ints, namespace, to_device
-from ..bases.feature_maps import Features, centred, joined, moments, tabulated
+from ..bases.feature_maps import Features, centred_at, joined, mean_and_covariance, tabulated
+from ..components import AnyTransform, Transform, rank_functions
 from ..execution import Execution
 from ..linalg import correlation_whitener, inverse_deviations
 from .columns import TAILS, Tabulated
-from .lenses import Lens, Side, pooled
+from .contrasts import Contrasts, FeatureMap, sum_of_squares
 
-# Products of scores are taken while their table with the other variable stays this small.
-PRODUCT_CELLS = 2**14
+# Products of scores are taken while their table with the other variable has this many entries.
+MOST_PRODUCT_ENTRIES = 2**14
 # Products of three columns find parity. They are taken while there are no more than this many.
 MOST_TRIPLES = 128
 # Products meet the other variable's products if neither has more than this many.
-MOST_QUADRATIC = 40
-# Random Fourier features of Gaussian kernels, at these frequencies per root mean square score.
+FEW_PRODUCTS = 40
+# Random Fourier features of Gaussian kernels (Rahimi and Recht 2007), at these frequencies per
+# root mean square score.
 KERNEL_FEATURES = 24
 KERNEL_FREQUENCIES = (1.0, 2.0, 3.0)
 # Each column is searched for waves only if there are no more columns than this.
@@ -30,16 +35,16 @@ MOST_COLUMNS_WITH_WAVES = 3
 WHITENING_RIDGE = 1e-3
 
 
-def vector_side(
+def vector_feature_map(
     codes: Sequence[IntArray],
     columns: Sequence[Tabulated],
     other_width: int,
     rng: np.random.Generator,
     execution: Execution,
-) -> Side:
-    """`other_width` is the number of scores that the other variable has."""
+) -> FeatureMap:
+    """From each column's bins and table. The other variable has `other_width` scores."""
     parts: list[Features] = []
-    lenses: dict[str, Lens] = {}
+    contrasts: dict[AnyTransform, Contrasts] = {}
 
     def add(features: Features) -> range:
         start = sum(part.size for part in parts)
@@ -47,6 +52,7 @@ def vector_side(
         return range(start, start + features.size)
 
     def of_each(spans: Sequence[range]) -> Features:
+        """These features of each column."""
         tables = (c.table[span.start : span.stop] for c, span in zip(columns, spans, strict=True))
         return joined(
             [tabulated(*pair) for pair in zip(codes, tables, strict=True) if len(pair[1])]
@@ -54,73 +60,99 @@ def vector_side(
 
     own = [score_features(column) for column in columns]
     scores = of_each(own)
-    _, covariance = moments(scores, execution)
+    _, covariance = mean_and_covariance(scores, execution)
     at = add(scores)
-    lenses["trend"] = lenses["line"] = pooled(at)
-    lenses["score"] = Lens(at)
-    lenses["contrasts"] = Lens(
-        at, correlation_whitener(covariance, WHITENING_RIDGE), pooled(at).pooling
-    )
+    contrasts[Transform.TREND] = contrasts[Transform.LINE] = sum_of_squares(at)
+    contrasts[Transform.BEST_COLUMN] = Contrasts(at)
+    whitener = correlation_whitener(covariance, WHITENING_RIDGE)
+    contrasts[Transform.WHITENED] = Contrasts(at, whitener, np.ones((1, len(at))))
 
-    patches = [column.lenses["patches"] for column in columns]
-    at = add(of_each([lens.features for lens in patches]))
-    lenses["patches"] = _side_by_side(at, patches)
-    lenses["texture"] = pooled(at, np.hstack([_shares(c.lenses["texture"]) for c in columns]))
+    wavelets = [column.contrasts[Transform.WAVELETS] for column in columns]
+    at = add(of_each([each.features for each in wavelets]))
+    contrasts[Transform.WAVELETS] = _best_of(at, wavelets)
+    contrasts[Transform.SMOOTH] = _sum_of(at, [c.contrasts[Transform.SMOOTH] for c in columns])
 
-    waves = [column.lenses.get("waves") for column in columns]
+    waves = [column.contrasts.get(Transform.CURVES) for column in columns]
     if any(waves) and len(columns) <= MOST_COLUMNS_WITH_WAVES:
-        at = add(of_each([lens.features if lens else range(0) for lens in waves]))
-        lenses["waves"] = _side_by_side(at, [lens for lens in waves if lens])
+        at = add(of_each([each.features if each else range(0) for each in waves]))
+        contrasts[Transform.CURVES] = _best_of(at, [each for each in waves if each])
+
+    for functions in rank_functions("omnibus"):
+        sums = [column.contrasts[functions] for column in columns]
+        contrasts[functions] = _sum_of(add(of_each([each.features for each in sums])), sums)
 
     owners = np.repeat(np.arange(len(columns)), [len(span) for span in own])
-    joint, sizes = _joint_features(scores, covariance, owners, PRODUCT_CELLS // other_width, rng)
-    mean, variances = moments(joint, execution, diagonal=True)
-    at = add(centred(joint, mean, inverse_deviations(variances)))
-    squares, products, kernel = at[: sizes[0]], at[: sum(sizes[:2])], at[sum(sizes[:2]) :]
-    lenses["size"] = Lens(squares, np.ones((1, len(squares))))
-    lenses["squares"] = pooled(squares)
-    lenses["products"], lenses["product"] = pooled(products), Lens(products)
-    if len(products) <= MOST_QUADRATIC:
-        lenses["quadratic"] = pooled(products)
-    lenses["kernel"] = pooled(kernel)
-    return Side(joined(parts), lenses)
+    joint = _joint_features(scores, covariance, owners, MOST_PRODUCT_ENTRIES // other_width, rng)
+    mean, variances = mean_and_covariance(joint, execution, diagonal=True)
+    at = add(centred_at(joint, mean, inverse_deviations(variances)))
+    # Absolute values count among the products, in place of each score's product with itself.
+    absolute, products, kernel = at[: scores.size], at[:-KERNEL_FEATURES], at[-KERNEL_FEATURES:]
+    contrasts[Transform.NORM] = Contrasts(absolute, np.ones((1, len(absolute))))
+    contrasts[Transform.ABSOLUTE_VALUES] = sum_of_squares(absolute)
+    contrasts[Transform.PRODUCTS] = sum_of_squares(products)
+    contrasts[Transform.BEST_PRODUCT] = Contrasts(products)
+    if len(products) <= FEW_PRODUCTS:
+        contrasts[Transform.FEW_PRODUCTS] = sum_of_squares(products)
+    contrasts[Transform.KERNEL] = sum_of_squares(kernel)
+    return FeatureMap(joined(parts), contrasts)
+
+
+def as_vector(column: Tabulated, nominal: bool) -> dict[AnyTransform, Contrasts]:
+    """The contrasts of a single column when the other variable has several."""
+    scores = score_features(column)
+    absolute = column.contrasts[Transform.LINE] if nominal else Contrasts(TAILS[1:])
+    return {
+        **column.contrasts,
+        Transform.LINE: sum_of_squares(scores),
+        Transform.TREND: sum_of_squares(scores),
+        Transform.WHITENED: sum_of_squares(scores),
+        Transform.BEST_COLUMN: Contrasts(scores),
+        Transform.NORM: absolute,
+        Transform.ABSOLUTE_VALUES: absolute,
+        Transform.KERNEL: column.contrasts[Transform.SMOOTH],
+    }
 
 
 def score_features(column: Tabulated) -> range:
-    """A numeric column's normal scores, or a nominal column's indicators."""
-    return TAILS[:1] if "waves" in column.lenses else column.lenses["line"].features
+    """Where a column's scores are among its features."""
+    numeric = Transform.CURVES in column.contrasts
+    return TAILS[:1] if numeric else column.contrasts[Transform.LINE].features
 
 
-def _shares(lens: Lens) -> Floats:
-    return np.ones(len(lens.features)) if lens.pooling is None else lens.pooling[0]
+def _sum_of(features: range, sums: Sequence[Contrasts]) -> Contrasts:
+    """The total of several sums of squares, whose features are laid end to end."""
+    weights = [np.ones(len(each.features)) if each.sets is None else each.sets[0] for each in sums]
+    return sum_of_squares(features, np.hstack(weights))
 
 
-def _side_by_side(features: range, lenses: Sequence[Lens]) -> Lens:
-    """A lens with the groups of all these lenses."""
+def _best_of(features: range, parts: Sequence[Contrasts]) -> Contrasts:
+    """The sets of several contrasts, whose features are laid end to end."""
     from scipy.linalg import block_diag
 
-    weights = [np.eye(len(k.features)) if k.weights is None else k.weights for k in lenses]
-    pooling = [
-        np.eye(len(w)) if k.pooling is None else k.pooling
-        for k, w in zip(lenses, weights, strict=True)
-    ]
-    penalties = [
-        np.full(len(p), 2 * math.log(len(p))) if k.penalty is None else k.penalty
-        for k, p in zip(lenses, pooling, strict=True)
-    ]
-    pools = any(lens.pooling is not None for lens in lenses)
-    return Lens(
+    coefficients, sets, penalties = [], [], []
+    for part in parts:
+        rows = np.eye(len(part.features)) if part.coefficients is None else part.coefficients
+        own = np.eye(len(rows)) if part.sets is None else part.sets
+        even = np.full(len(own), 2 * math.log(len(own)))
+        coefficients.append(rows)
+        sets.append(own)
+        penalties.append(even if part.penalties is None else part.penalties)
+    singletons = all(part.sets is None for part in parts)
+    return Contrasts(
         features,
-        block_diag(*weights),
-        block_diag(*pooling) if pools else None,
+        block_diag(*coefficients),
+        None if singletons else block_diag(*sets),
         np.hstack(penalties),
     )
 
 
 def _joint_features(
     scores: Features, covariance: Floats, owners: Indices, most: int, rng: np.random.Generator
-) -> tuple[Features, tuple[int, int]]:
-    """Squares, then other products, then kernel features; and how many of the first two."""
+) -> Features:
+    """The scores' absolute values, at `most` so many of their products, and the kernel features.
+
+    `owners` gives each score's column. Scores of one column are not multiplied.
+    """
     xp, width = namespace(scores.anchor), scores.size
     first, second = np.triu_indices(width, 1)
     distinct = owners[first] != owners[second]
@@ -132,7 +164,7 @@ def _joint_features(
     elif 0 < math.comb(width, 3) <= MOST_TRIPLES:
         triples = [t for t in combinations(range(width), 3) if len(set(owners[list(t)])) == 3]
         factors += [np.array(triples).T] if triples else []
-    on_device = [xp.unstack(as_ints(to_device(rows, scores.anchor))) for rows in factors]
+    on_device = [xp.unstack(as_ints(to_device(places, scores.anchor))) for places in factors]
     frequencies = np.resize(KERNEL_FREQUENCIES, KERNEL_FEATURES)[:, None] / math.sqrt(width)
     waves = to_device(frequencies * rng.normal(size=(KERNEL_FEATURES, width)), scores.anchor)
     phases = to_device(rng.uniform(0, 2 * np.pi, (KERNEL_FEATURES, 1)), scores.anchor)
@@ -140,9 +172,9 @@ def _joint_features(
     def at(rows: IntArray) -> FloatArray:
         z = xp.reshape(scores.at(rows), (width, -1))
         base = z if directions is None else directions @ z
-        products = [reduce(mul, (xp.take(base, i, axis=0) for i in rows)) for rows in on_device]
+        products = [reduce(mul, (xp.take(base, i, axis=0) for i in each)) for each in on_device]
         values = xp.concat([xp.abs(z), *products, xp.cos(waves @ z + phases)])
         return xp.reshape(values, (-1, *rows.shape))
 
-    products = sum(rows.shape[1] for rows in factors)
-    return Features(width + products + KERNEL_FEATURES, at, scores.anchor), (width, products)
+    count = sum(places.shape[1] for places in factors)
+    return Features(width + count + KERNEL_FEATURES, at, scores.anchor)

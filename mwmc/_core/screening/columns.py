@@ -28,7 +28,7 @@ MISSING = BINS
 
 
 class Extent(NamedTuple):
-    """The middle of a column's doubled ranks and of its halved values, and how far each reaches."""
+    """A centre and a half-range that map a column's doubled ranks, or halved values, to [-1, 1]."""
 
     rank: float
     rank_reach: float
@@ -56,7 +56,7 @@ class Screened:
 
 
 def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screened:
-    """Two categories have an order, so they count as numbers."""
+    """Rank and bin a column. Two categories have an order, so they count as numbers."""
     xp, present = namespace(values), values.shape[0]
     if missing is None:
         ranks = mid_ranks(values)
@@ -72,7 +72,7 @@ def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screene
         sizes = _sizes(categories if missing is None else categories[~missing], 1)
         nominal = bool(np.count_nonzero(sizes) > 2)
     if nominal:
-        # More categories than bins are dealt out, in order of frequency.
+        # If categories outnumber bins, they are dealt out in turn, the commonest first.
         dealt = by_frequency(sizes) % BINS
         bins = gather(to_device(dealt * 1.0, values), xp.clip(categories, 0, len(dealt) - 1))
     if missing is not None:
@@ -85,7 +85,7 @@ def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screene
 
 
 def _extent(values: Array, ranks: FloatArray) -> Extent:
-    """Halves cannot overflow, and squares about a value near the median do not cancel."""
+    """Values are halved against overflow, and centred near the median against cancellation."""
     if not values.shape[0]:
         return Extent(0, 1, 0, 1)
     xp = namespace(values)
@@ -96,6 +96,7 @@ def _extent(values: Array, ranks: FloatArray) -> Extent:
 
 
 def shared_rows(x: Screened, y: Screened) -> BoolArray:
+    """Where both columns are present."""
     return (x.ranks >= 0) & (y.ranks >= 0)
 
 

@@ -18,7 +18,10 @@ STEPS, FINE_STEPS = 256, 2**14
 
 
 def log_pvalue(cells: Floats, rows: Floats, columns: Floats) -> Floats:
-    """From counts whose first axes are the categories: (x, y), (x) and (y)."""
+    """The tail of G = 2 Σ O log(O / E), as a chi-squared law with its mean and variance.
+
+    The first axes of the counts are the categories: (x, y), (x) and (y).
+    """
     n = np.maximum(rows.sum(axis=0), 3)
     margins = _x_log_x(rows).sum(axis=0) + _x_log_x(columns).sum(axis=0) - _x_log_x(n)
     g = 2 * (sum(_x_log_x(row).sum(axis=0) for row in cells) - margins)
@@ -51,14 +54,14 @@ def expected_x_log_x(row: Floats, column: Floats, n: Floats) -> Floats:
 
 
 def _variance(rows: Floats, columns: Floats, n: Floats) -> Floats:
-    """That of G for Poisson counts, less the part that is linear in the margins."""
-    shares, curved, squares, by_column = columns / n, 0.0, 0.0, 0.0
+    """The variance of G for Poisson counts, less the part that is linear in the margins."""
+    probabilities, curved, squares, by_column = columns / n, 0.0, 0.0, 0.0
     for row in rows:
-        means = row * shares
+        means = row * probabilities
         _, _, slopes, variances = _poisson(means)
         slopes += np.log1p(means)
-        slopes -= np.sum(slopes * shares, axis=0)
-        curved += np.sum(variances * (1 - shares), axis=0) * (1 - row / n)
+        slopes -= np.sum(slopes * probabilities, axis=0)
+        curved += np.sum(variances * (1 - probabilities), axis=0) * (1 - row / n)
         squares += np.sum(means * slopes**2, axis=0)
         by_column += slopes * row / n
     variance: Floats = 4 * (curved + squares - np.sum(columns * by_column**2, axis=0))
@@ -66,15 +69,18 @@ def _variance(rows: Floats, columns: Floats, n: Floats) -> Floats:
 
 
 def _poisson(means: Floats) -> Floats:
+    """The functions of `_poisson_table` at these means."""
     return _poisson_table().take((FINE_STEPS * means / (1 + means) + 0.5).astype(np.int64), axis=1)
 
 
 @cache
 def _poisson_table() -> Floats:
-    """For y of mean e, four functions with finite limits.
+    """Four functions of the mean e of a Poisson count y, scaled so that their limits are finite.
 
-    They come from E[log(1 + y)], the mean of its second difference, and the slope and residual
-    variance of y log y regressed on y.
+    1. (E[log(1 + y)] - log(1 + e)) (1 + e);
+    2. the mean second difference of log(1 + y), times (1 + e)²;
+    3. the slope of y log y regressed on y, less log(1 + e);
+    4. the residual variance of that regression.
     """
     grid = np.linspace(0, 1, STEPS + 1)
     e, y = np.maximum(grid[:-1] / (1 - grid[:-1]), 1e-300), np.arange(2.0 * STEPS)[:, None]

@@ -10,26 +10,26 @@ from ..arrays import ArrayT, FloatArray, Floats, as_floats, namespace, to_device
 from ..bases.hats import knots, wavelets_at_knots
 from .columns import MISSING, Screened, block_of, screened, shared_rows
 from .spearman import reranked
-from .tables import Features, applied, looked_up, strips, summed_products
+from .tables import BlockFunctions, combined, looked_up, strips, summed_products
 
-# The paper's level, as in `independence_test`. Its wavelets are linear between these knots.
+# The paper's wavelet level, as in `independence_test`. Its wavelets are linear between these knots.
 LEVEL = 2
 KNOTS = knots(LEVEL)
 # A scatter below this share of the sum of squares is rounding.
-ROUNDING = 1e-12
+NO_SCATTER = 1e-12
 # Below this share, or this size, it has too few digits left for Pearson's correlation.
 FEW_DIGITS, UNDERFLOW = 1e-6, 1e-280
 
 
 @dataclass(frozen=True)
-class Functions:
-    """`weights` times `features`, which are 0 in missing rows."""
+class Combinations:
+    """Linear combinations, with these `weights`, of `features` that are 0 in missing rows."""
 
-    features: Features
+    features: BlockFunctions
     weights: Floats
 
 
-class Side:
+class BlockReader:
     """A block's columns. A stretch of rows is read at a time, so that tall blocks can be wide."""
 
     def __init__(self, columns: Sequence[Screened]) -> None:
@@ -40,29 +40,32 @@ class Side:
         self.extent = self.xp.unstack(to_device(extents, columns[0].ranks))
 
     def ones(self, rows: slice) -> FloatArray:
-        """1 in the rows that are present; in one column for all, if they miss none."""
+        """1 where a value is present, else 0. One column stands for all if none has gaps."""
         columns = self.columns[:1] if self.complete else self.columns
         return as_floats(self._stacked([c.codes[rows] for c in columns]) != MISSING)
 
-    def line(self) -> Functions:
+    def line(self) -> Combinations:
+        """The ranks, on [-1, 1]."""
         return self._masked(self._scaled, np.eye(1))
 
-    def data(self) -> Functions:
+    def data(self) -> Combinations:
+        """The values, about their median and within [-1, 1]."""
+
         def at(rows: slice) -> FloatArray:
             halves = self._stacked([as_floats(c.values[rows]) for c in self.columns]) / 2
             if not self.complete:  # a missing row may hold anything
                 halves = self.xp.where(self.ones(rows) > 0, halves, self.extent[2])
             return (halves - self.extent[2]) / self.extent[3]
 
-        return Functions(at, np.eye(1))
+        return Combinations(at, np.eye(1))
 
-    def wavelets(self) -> Functions:
-        """Of the ranks; for categories, their indicators."""
+    def wavelets(self) -> Combinations:
+        """The wavelets of the ranks or, for categories, their indicators."""
         if self.columns[0].nominal:
             block = block_of(self.columns)
             identity = np.eye(len(block.counts))
             indicators = looked_up(block.codes, identity)
-            return Functions(lambda rows: as_floats(indicators(rows)), identity)
+            return Combinations(lambda rows: as_floats(indicators(rows)), identity)
         kinks = to_device(KNOTS[:-1, None, None], self.ranks[0])
         return self._masked(lambda rows: self.xp.abs(self._scaled(rows) - kinks), _from_kinks())
 
@@ -74,10 +77,10 @@ class Side:
     def _stacked(self, parts: list[ArrayT]) -> ArrayT:
         return self.xp.reshape(self.xp.concat(parts), (1, len(parts), -1))
 
-    def _masked(self, features: Features, weights: Floats) -> Functions:
+    def _masked(self, features: BlockFunctions, weights: Floats) -> Combinations:
         if self.complete:
-            return Functions(features, weights)
-        return Functions(lambda rows: features(rows) * self.ones(rows), weights)
+            return Combinations(features, weights)
+        return Combinations(lambda rows: features(rows) * self.ones(rows), weights)
 
 
 @cache
@@ -90,33 +93,33 @@ def _from_kinks() -> Floats:
 
 def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Floats:
     """n, Eq. 5 on the ranks, and Pearson's and Spearman's correlation: shape (4, x, y)."""
-    x = Side(x_columns)
-    y = x if y_columns is x_columns else Side(y_columns)
+    x = BlockReader(x_columns)
+    y = x if y_columns is x_columns else BlockReader(y_columns)
     xp, n = x.xp, summed_products(x.ones, y.ones, x.n)[0, :, 0, :]
 
-    def correlations(functions: Callable[[Side], Functions]) -> Iterator[FloatArray]:
-        """For a strip of x's columns at a time: shape (functions of x, x, functions of y, y)."""
+    def correlations(functions: Callable[[BlockReader], Combinations]) -> Iterator[FloatArray]:
+        """The correlations, a strip of x's columns at a time: (functions, x, functions, y)."""
         f, rows = functions(x), xp.clip(n, 1.0, None)
         g = f if y is x else functions(y)
-        of_x = _moments(f, y, rows)
-        of_y = of_x if y is x else _moments(g, x, rows.mT)
+        of_x = _summaries(f, y, rows)
+        of_y = of_x if y is x else _summaries(g, x, rows.mT)
         g_means, g_scales = (xp.permute_dims(m, (2, 0, 1)) for m in of_y[1:])
         sums, weights = summed_products(f.features, g.features, x.n), to_device(g.weights, n)
         for strip in strips(sums.shape[1], len(f.weights) * len(g.weights) * sums.shape[3]):
             other = strip if g_means.shape[0] > 1 else slice(None)
-            values = weights @ applied(f.weights, sums[:, strip, ...])
+            values = weights @ combined(f.weights, sums[:, strip, ...])
             values -= of_x[0][:, strip, None, :] * g_means[other, ...]
             values *= g_scales[other, ...]
             yield values * of_x[2][:, strip, None, :]
 
-    def single(functions: Callable[[Side], Functions]) -> FloatArray:
+    def single(functions: Callable[[BlockReader], Combinations]) -> FloatArray:
         return xp.concat([r[0, :, 0, :] for r in correlations(functions)])
 
     coefficient = xp.concat(
-        [xp.max(xp.max(xp.abs(r), axis=0), axis=1) for r in correlations(Side.wavelets)]
+        [xp.max(xp.max(xp.abs(r), axis=0), axis=1) for r in correlations(BlockReader.wavelets)]
     )
-    pearson, complete = np.array(to_host(single(Side.data))), x.complete and y.complete
-    spearman = to_host(single(Side.line) if complete else reranked(x.ranks, y.ranks))
+    pearson, complete = np.array(to_host(single(BlockReader.data))), x.complete and y.complete
+    spearman = to_host(single(BlockReader.line) if complete else reranked(x.ranks, y.ranks))
     # Shared rows that span a tiny part of a column's range look constant, except to the ranks.
     for i, j in np.argwhere((pearson == 0) & (spearman != 0) & (not complete)):
         pair = x_columns[i], y_columns[j]
@@ -126,19 +129,21 @@ def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Fl
     return np.array(np.broadcast_arrays(to_host(n), *found))
 
 
-def _moments(f: Functions, other: Side, n: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+def _summaries(
+    f: Combinations, other: BlockReader, n: FloatArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
     """Each function's sum, mean and 1 / the root of its scatter, in the rows that `other` has."""
     xp = other.xp
 
     def squared(rows: slice) -> FloatArray:
-        values = applied(f.weights, f.features(rows))
+        values = combined(f.weights, f.features(rows))
         values *= values
         return values
 
-    sums = applied(f.weights, summed_products(f.features, other.ones, other.n)[:, :, 0, :])
+    sums = combined(f.weights, summed_products(f.features, other.ones, other.n)[:, :, 0, :])
     squares = summed_products(squared, other.ones, other.n)[:, :, 0, :]
     means = sums / n
     scatter = squares - sums * means
     # Wavelets are sums of features that may cancel, and leave their rounding behind.
-    floor = ROUNDING * (squares + n) if len(f.weights) > 1 else FEW_DIGITS * squares + UNDERFLOW
+    floor = NO_SCATTER * (squares + n) if len(f.weights) > 1 else FEW_DIGITS * squares + UNDERFLOW
     return sums, means, 1 / xp.sqrt(xp.where(scatter > floor, scatter, np.inf))

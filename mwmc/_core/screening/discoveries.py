@@ -13,14 +13,16 @@ Fdr: TypeAlias = Literal["bh", "by"]
 
 
 def pvalues(logs: Floats) -> Floats:
-    """Never 0."""
+    """The p-values with these logarithms, kept above 0."""
     return np.clip(np.exp(logs), sys.float_info.min, 1)
 
 
 def discoveries(logs: Floats, fdr: Fdr, top: int, max_qvalue: float) -> tuple[Indices, Floats]:
     """The places of the `top` log p-values that reach `max_qvalue`, in order, and their q-values.
 
-    These are `scipy.stats.false_discovery_control`'s, in a sixth of its memory.
+    The q-value of the i-th of m is the least c m p₍ⱼ₎ / j over j ≥ i, where c is 1 (Benjamini and
+    Hochberg 1995) or Σ 1 / k up to m (Benjamini and Yekutieli 2001). These are the values of
+    `scipy.stats.false_discovery_control`, in a sixth of its memory.
     """
     total, ordered = len(logs), np.sort(logs)
     factor = total * (digamma(total + 1) + np.euler_gamma if fdr == "by" else 1.0)

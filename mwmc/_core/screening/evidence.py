@@ -1,23 +1,27 @@
-"""The p-value of every pair in a tile."""
+"""The p-value of every pair in a tile, from those of its component statistics."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..arrays import Floats, Mask, to_host
+from ..combination import bonferroni_penalties, sidak
 from ..execution import spans
 from .columns import Block
-from .tables import Margin, Sums, picked
-from .terms import Term, terms
+from .statistics import Statistic, statistics
+from .tables import Margin, TileSums, at_pairs
 
 FEWEST_ROWS = 4
-# Small samples can show little but a trend, whose share doubles at this size.
+# Small samples can show little but a trend, whose weight doubles at this size.
 SMALL_SAMPLE = 50
-# Above this p-value the normal limit is good enough, given the slack in Bonferroni's bound.
-CAREFUL_BELOW = 0.1
-# Categories, or fewer levels than this on both sides, make a statistic move in coarse steps. The
-# normal limit then gives p-values that are too small by up to this factor, by exact enumeration.
-FEW_LEVELS, COARSE_ALLOWANCE = 16, 1.3
-# Pairs that are treated carefully at a time: their arrays stay in cache.
-CAREFUL_BATCH = 2048
+# Above this p-value the normal approximation is good enough, since Bonferroni's bound is loose.
+REFINED_BELOW = 0.1
+# Categories, or fewer filled bins than this on both sides, make a statistic move in coarse steps.
+# The normal approximation then gives p-values that are too small by up to this factor, by exact
+# enumeration.
+FEW_BINS, COARSE_FACTOR = 16, 1.3
+# Pairs that get the large-deviation approximation at a time: their arrays stay in cache.
+REFINED_BATCH = 2048
 
 
 def log_pvalues(x: Block, y: Block, wanted: Mask) -> Floats:
@@ -28,49 +32,47 @@ def log_pvalues(x: Block, y: Block, wanted: Mask) -> Floats:
 
 
 def _of_tile(x: Block, y: Block, wanted: Mask) -> Floats:
-    """The least of the terms' p-values, each over its share."""
-    tile, chosen = Sums(x, y), terms(x, y)
+    """The weighted Bonferroni bound or, where the statistics are nearly continuous, Šidák's."""
+    tile, chosen = TileSums(x, y), statistics(x, y)
     of_x, of_y = tile.margins()
-    sums = [tile.of(term.x.values, term.y.values) for term in chosen]
-    rough = [term.rough(table, of_x, of_y) for term, table in zip(chosen, sums, strict=True)]
-    shares = _shares(chosen, of_x, of_y, wanted, x.nominal)
-    usable = shares > 0
-    largest, penalties = np.maximum(shares.max(axis=0), 1e-9), -np.log(np.where(usable, shares, 1))
-    coarse = x.nominal | (np.maximum(to_host(of_x.levels), to_host(of_y.levels)) < FEW_LEVELS)
-    logs = np.where(usable, rough + penalties + np.log(COARSE_ALLOWANCE) * coarse, np.inf)
+    sums = [tile.of(each.x.values, each.y.values) for each in chosen]
+    normal = [each.normal(table, of_x, of_y) for each, table in zip(chosen, sums, strict=True)]
+    weights = _weights(chosen, of_x, of_y, wanted, x.nominal)
+    usable, largest = weights > 0, np.maximum(weights.max(axis=0), 1e-9)
+    penalties = bonferroni_penalties(weights)
+    coarse = x.nominal | (np.maximum(to_host(of_x.filled), to_host(of_y.filled)) < FEW_BINS)
+    logs = np.where(usable, normal + penalties + np.log(COARSE_FACTOR) * coarse, np.inf)
 
-    # A lone term has no slack. Of several, the plainest and the best are worth the care.
-    doubted = usable & ((logs < np.log(CAREFUL_BELOW)) | (largest == 1))
-    skipped = doubted & (logs > logs.min(axis=0))
-    skipped[0] = False
-    logs[skipped] = np.inf
-    for k, term in enumerate(chosen):
-        i, j = np.nonzero(doubted[k] & ~skipped[k])
-        for start, stop in spans(len(i), CAREFUL_BATCH):
+    # Small p-values need refining, and so does that of a lone statistic, whose bound is not loose.
+    # Only the plainest statistic and the best are refined. The others then take no part.
+    unreliable = usable & ((logs < np.log(REFINED_BELOW)) | (largest == 1))
+    dropped = unreliable & (logs > logs.min(axis=0))
+    dropped[0] = False
+    logs[dropped] = np.inf
+    for k, each in enumerate(chosen):
+        i, j = np.nonzero(unreliable[k] & ~dropped[k])
+        for start, stop in spans(len(i), REFINED_BATCH):
             pairs = i[start:stop], j[start:stop]
-            margins = (Margin.of(picked(side.counts, pairs)) for side in (of_x, of_y))
-            logs[k][pairs] = term.careful(picked(sums[k], pairs), *margins) + penalties[k][pairs]
+            margins = (Margin.of(at_pairs(side.counts, pairs)) for side in (of_x, of_y))
+            refined = each.large_deviation(at_pairs(sums[k], pairs), *margins)
+            logs[k][pairs] = refined + penalties[k][pairs]
     least = logs.min(axis=0)
-    return np.where(coarse, np.minimum(least, 0), _sidak(least, largest))
+    return np.where(coarse, np.minimum(least, 0), sidak(least, largest))
 
 
-def _shares(chosen: tuple[Term, ...], x: Margin, y: Margin, wanted: Mask, nominal: bool) -> Floats:
-    """Each term's share in each pair. A term that the pair's ties make redundant has none."""
-    n, x_levels, y_levels = to_host(x.n), to_host(x.levels), to_host(y.levels)
+def _weights(
+    chosen: Sequence[Statistic], x: Margin, y: Margin, wanted: Mask, nominal: bool
+) -> Floats:
+    """Each statistic's weight in each pair. One that the pair's ties make redundant has none."""
+    n, x_bins, y_bins = to_host(x.n), to_host(x.filled), to_host(y.filled)
     enough = wanted & (n >= FEWEST_ROWS)
-    shares = np.array(
-        [t.share * (enough & (x_levels >= t.fewest[0]) & (y_levels >= t.fewest[1])) for t in chosen]
+    weights = np.array(
+        [
+            each.weight * (enough & (x_bins >= each.x.fewest_bins) & (y_bins >= each.y.fewest_bins))
+            for each in chosen
+        ]
     )
-    if not nominal:
-        shares[0] *= 1 + (SMALL_SAMPLE / n) ** 2
-    shares /= np.maximum(shares.sum(axis=0), 1e-9)
-    return shares
-
-
-def _sidak(logs: Floats, largest: Floats) -> Floats:
-    """Sidak's bound, as if every test had the `largest` share. It parts p-values near 1."""
-    level = np.exp(np.clip(logs, -40, 40)) * largest
-    with np.errstate(divide="ignore"):
-        return np.where(
-            logs < -40, logs, np.log(-np.expm1(np.log1p(-np.minimum(level, 1)) / largest))
-        )
+    if not nominal:  # the first statistic is then the trend
+        weights[0] *= 1 + (SMALL_SAMPLE / n) ** 2
+    weights /= np.maximum(weights.sum(axis=0), 1e-9)
+    return weights

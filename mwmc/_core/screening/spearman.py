@@ -14,22 +14,22 @@ HELD_RANKS = 2**19
 
 
 def reranked(x_ranks: Sequence[IntArray], y_ranks: Sequence[IntArray]) -> FloatArray:
-    """From doubled mid-ranks, with -1 where missing: shape (x, y), and 0 where undefined."""
+    """Each pair's correlation, or 0 if undefined, from doubled mid-ranks (-1 if missing)."""
     xp = namespace(x_ranks[0])
     width = math.isqrt(HELD_RANKS // x_ranks[0].shape[0])
 
-    def groups(ranks: Sequence[IntArray]) -> list[_Group]:
-        return [_Group(ranks[start:stop]) for start, stop in spans(len(ranks), width)]
+    def batches(ranks: Sequence[IntArray]) -> list[_SortedColumns]:
+        return [_SortedColumns(ranks[start:stop]) for start, stop in spans(len(ranks), width)]
 
-    of_x = groups(x_ranks)
-    of_y = of_x if y_ranks is x_ranks else groups(y_ranks)
-    found: dict[tuple[_Group, _Group], FloatArray] = {}
+    of_x = batches(x_ranks)
+    of_y = of_x if y_ranks is x_ranks else batches(y_ranks)
+    found: dict[tuple[_SortedColumns, _SortedColumns], FloatArray] = {}
     for x, y in product(of_x, of_y):
         found[x, y] = found[y, x].T if (y, x) in found else _correlations(x, y)
     return xp.concat([xp.concat([found[x, y] for y in of_y], axis=1) for x in of_x])
 
 
-class _Group:
+class _SortedColumns:
     """A few columns: which rows they have, and where each row's run of ties lies once sorted."""
 
     def __init__(self, columns: Sequence[IntArray]) -> None:
@@ -47,7 +47,7 @@ class _Group:
             last = [xp.searchsorted(ordered, ordered, side="right"), to_device(order.shape, order)]
             self.sorted.append((order, *(xp.take(xp.concat(end), places) for end in (first, last))))
 
-    def within(self, other: "_Group") -> FloatArray:
+    def within(self, other: "_SortedColumns") -> FloatArray:
         """Centred doubled ranks among the rows that `other` has: shape (own, other's, rows)."""
         xp, parts = self.xp, []
         for order, first, last in self.sorted:
@@ -61,7 +61,7 @@ class _Group:
         return xp.reshape(as_floats(xp.concat(parts)), (len(parts), *other.present.shape[::-1]))
 
 
-def _correlations(x: _Group, y: _Group) -> FloatArray:
+def _correlations(x: _SortedColumns, y: _SortedColumns) -> FloatArray:
     xp = x.xp
     a, b = x.within(y), xp.permute_dims(y.within(x), (1, 0, 2))
     scatter = xp.vecdot(a, a) * xp.vecdot(b, b)

@@ -1,4 +1,4 @@
-"""Sums of products for a tile: every column of one block with every column of another."""
+"""TileSums of products for a tile: every column of one block with every column of another."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,19 +9,19 @@ import numpy as np
 from ..arrays import FloatArray, Floats, Indices, IntArray, as_floats, namespace, to_device, to_host
 from ..execution import spans
 from .columns import BINS, Block
-from .shapes import LARGEST_VALUE
+from .contrasts import LARGEST_VALUE
 
 # Functions of a block's columns, for a stretch of rows: shape (functions, columns, rows).
-Features: TypeAlias = Callable[[slice], FloatArray]
+BlockFunctions: TypeAlias = Callable[[slice], FloatArray]
 
 # float32 holds every whole number up to 2^24, and so every sum over this many rows.
 EXACT_ROWS = 2**24 // LARGEST_VALUE**2
-# Narrow blocks take several such stretches at a time, up to this many values of their features.
+# Narrow blocks take several such stretches at a time, up to this many values of their functions.
 FEATURE_VALUES = 2**20
 
 
-def summed_products(of_x: Features, of_y: Features, n: int) -> FloatArray:
-    """Over all rows: shape (functions of x, columns of x, functions of y, columns of y)."""
+def summed_products(of_x: BlockFunctions, of_y: BlockFunctions, n: int) -> FloatArray:
+    """Σ f g over the rows: shape (functions of x, columns of x, functions of y, columns of y)."""
     total, start, stretches = None, 0, 1
     while start < n:
         length = min(EXACT_ROWS, n - start)
@@ -41,7 +41,7 @@ def summed_products(of_x: Features, of_y: Features, n: int) -> FloatArray:
     return xp.reshape(total, (*left.shape[:2], *right.shape[:2]))
 
 
-class Sums:
+class TileSums:
     """The sums of f(x) g(y) over the rows that both have, for functions of two blocks' bins."""
 
     def __init__(self, x: Block, y: Block) -> None:
@@ -52,10 +52,10 @@ class Sums:
         """Shape (len(f), len(g), columns of x, columns of y)."""
         xp = namespace(self.x.codes)
         if len(f) > BINS:  # fewer products go through the bins
-            return applied(f, self.of(np.eye(BINS), g))
+            return combined(f, self.of(np.eye(BINS), g))
         if len(g) > BINS:
             by_bin = xp.permute_dims(self.of(f, np.eye(BINS)), (1, 0, 2, 3))
-            return xp.permute_dims(applied(g, by_bin), (1, 0, 2, 3))
+            return xp.permute_dims(combined(g, by_bin), (1, 0, 2, 3))
         key = f.tobytes(), g.tobytes()
         if key[::-1] in self._own:
             return xp.permute_dims(self._own[key[::-1]], (1, 0, 3, 2))
@@ -67,6 +67,7 @@ class Sums:
         return sums
 
     def margins(self) -> tuple["Margin", "Margin"]:
+        """The margins of x and of y in each pair."""
         x, y, ones = self.x, self.y, np.ones((1, BINS))
         of_x, of_y = (to_device(c, x.codes) for c in (x.counts[:, :, None], y.counts[:, None, :]))
         if not y.complete:
@@ -76,7 +77,7 @@ class Sums:
         return Margin.of(as_floats(of_x)), Margin.of(as_floats(of_y))
 
 
-def looked_up(codes: IntArray, functions: Floats) -> Features:
+def looked_up(codes: IntArray, functions: Floats) -> BlockFunctions:
     """Functions of the bins, in float32, as 0 where the value is missing."""
     xp, size = namespace(codes), len(functions)
     if np.array_equal(functions, np.eye(size)):  # comparing is several times as fast
@@ -91,7 +92,7 @@ def looked_up(codes: IntArray, functions: Floats) -> Features:
     return at
 
 
-def applied(functions: Floats, by_bin: FloatArray) -> FloatArray:
+def combined(functions: Floats, by_bin: FloatArray) -> FloatArray:
     """Linear combinations along the first axis, such as sums of functions from sums by bin."""
     xp = namespace(by_bin)
     flat = to_device(functions, by_bin) @ as_floats(xp.reshape(by_bin, (by_bin.shape[0], -1)))
@@ -100,14 +101,15 @@ def applied(functions: Floats, by_bin: FloatArray) -> FloatArray:
 
 @dataclass(frozen=True)
 class Margin:
-    """One side's bin `counts` among each pair's rows, `n` in all, in so many filled `levels`.
+    """The margin of one column in each pair: its bins' `counts`, their sum `n`, and bins `filled`.
 
-    The pairs' axes come last, and have length 1 where the other side misses nothing.
+    Only the rows that both columns have are counted. The pairs' axes come last, and have length 1
+    where the other block misses nothing.
     """
 
     counts: FloatArray
     n: FloatArray
-    levels: FloatArray
+    filled: FloatArray
 
     @classmethod
     def of(cls, counts: FloatArray) -> "Margin":
@@ -115,15 +117,15 @@ class Margin:
         n = xp.clip(xp.sum(counts, axis=0), 1.0, None)
         return cls(counts, n, xp.sum(as_floats(counts > 0), axis=0))
 
-    def moments(self, functions: Floats) -> tuple[FloatArray, FloatArray]:
+    def sums_and_scales(self, functions: Floats) -> tuple[FloatArray, FloatArray]:
         """Each function's sum, and 1 / its sum of squared deviations, or 0 if it is constant."""
-        totals = applied(functions, self.counts)
-        scatter = applied(functions**2, self.counts) - totals * totals / self.n
+        totals = combined(functions, self.counts)
+        scatter = combined(functions**2, self.counts) - totals * totals / self.n
         # Whole numbers that differ at all have a scatter of 1/2 or more.
         return totals, 1 / namespace(totals).where(scatter > 0.25, scatter, np.inf)
 
 
-def picked(array: FloatArray, pairs: tuple[Indices, Indices]) -> Floats:
+def at_pairs(array: FloatArray, pairs: tuple[Indices, Indices]) -> Floats:
     """`array[..., i, j]` for some pairs, on the host. An axis of length 1 serves every pair."""
     axes = [*np.ix_(*map(range, array.shape[:-2]))]
     places = [index % length for index, length in zip(pairs, array.shape[-2:], strict=True)]

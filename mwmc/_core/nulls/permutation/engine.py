@@ -18,7 +18,7 @@ from .lengths import Workload
 from .orderings import Orderings, stacked
 
 # The features of x, and those of y, whose sums of products make one table.
-Block: TypeAlias = tuple[slice, slice]
+Subtable: TypeAlias = tuple[slice, slice]
 
 # Adding a chunk's spectra to the total costs as much as multiplying this many cycles.
 FEWEST_CYCLES_A_CHUNK = 24
@@ -26,27 +26,27 @@ FEWEST_CYCLES_A_CHUNK = 24
 
 @dataclass(frozen=True)
 class Problem:
-    """Two feature maps, and `count` statistics of their tables.
+    """The features of x and y, and `count` statistics of their table of sums of products.
 
-    `statistics` takes a table for each block, of shape (x features, y features, permutations),
+    `statistics` takes each of the `subtables`, of shape (x features, y features, permutations),
     and gives shape (count, permutations).
     """
 
     x: Features
     y: Features
-    blocks: Sequence[Block]
+    subtables: Sequence[Subtable]
     statistics: Callable[[list[FloatArray]], FloatArray]
     count: int = 1
 
     @property
     def workload(self) -> Workload:
         rows, columns = range(self.x.size), range(self.y.size)
-        return Workload(self.x.size, sum(len(rows[a]) * len(columns[b]) for a, b in self.blocks))
+        return Workload(self.x.size, sum(len(rows[a]) * len(columns[b]) for a, b in self.subtables))
 
 
 @dataclass(frozen=True)
 class Resampled:
-    """The statistics, a column for each permutation and the sample's first; the sample's tables."""
+    """`statistics` has a column for each permutation, the sample's first. `tables` are its own."""
 
     statistics: Floats
     tables: list[Floats]
@@ -54,7 +54,7 @@ class Resampled:
 
 def resample(problem: Problem, design: Design, execution: Execution) -> Resampled:
     longest = max(design.per_round, *(part.length for part in design.parts))
-    per_round = max(problem.x.n * problem.x.size, longest * problem.workload.cells)
+    per_round = max(problem.x.n * problem.x.size, longest * problem.workload.entries)
     batches = spans(design.rounds, execution.chunk // per_round)
     # Threads share out the batches of a short sample, and the chunks of a long one.
     by_batch = len(batches) > 1 and problem.x.n * problem.x.size <= execution.chunk
@@ -88,7 +88,7 @@ def resample(problem: Problem, design: Design, execution: Execution) -> Resample
 def _tables(
     problem: Problem, design: Design, x_orders: Orderings, execution: Execution
 ) -> list[FloatArray]:
-    """Each block's table for every shift of every order of x."""
+    """Each subtable for every shift of every order of x."""
     xp = namespace(problem.x.anchor)
     totals: list[FloatArray] = []
     for part in design.parts:
@@ -98,6 +98,7 @@ def _tables(
 
 
 def _at_shifts(spectra: list[FloatArray], part: Cycles) -> list[FloatArray]:
+    """The inverse transforms, at the shifts that these cycles take."""
     xp = namespace(spectra[0])
     if part.length == 1:  # rows that stay put add the same to every shift
         return [xp.real(spectrum) for spectrum in spectra]
@@ -123,7 +124,7 @@ def _summed_spectra(
         of_x = transform(problem.x, y_rows if x_orders is design.order else x_orders(start, stop))
         of_y = xp.conj(transform(problem.y, y_rows))
         execution.advance((stop - start) / problem.x.n)
-        return [_products(of_x[a, ...], of_y[b, ...]) for a, b in problem.blocks]
+        return [_products(of_x[a, ...], of_y[b, ...]) for a, b in problem.subtables]
 
     per_cycle = part.length * max(problem.x.size, problem.y.size)
     chunks = spans(part.count, max(execution.chunk // per_cycle, _fewest_cycles(problem)))
@@ -134,8 +135,8 @@ def _summed_spectra(
 
 
 def _fewest_cycles(problem: Problem) -> int:
-    """As many as make the features no larger than the tables, which are held anyway."""
-    per_feature = problem.workload.cells // max(problem.x.size, problem.y.size)
+    """The cycles in a chunk whose features are no larger than the tables, which are held anyway."""
+    per_feature = problem.workload.entries // max(problem.x.size, problem.y.size)
     return min(FEWEST_CYCLES_A_CHUNK, 2 * per_feature)
 
 

@@ -19,11 +19,11 @@ class Workload:
     """Features on the permuted side, and entries in the tables of one permutation."""
 
     features: int
-    cells: int
+    entries: int
 
     @property
     def longest_cycle(self) -> int:
-        return max(1, min(LONGEST_CYCLE, TABLE_VALUES // self.cells))
+        return max(1, min(LONGEST_CYCLE, TABLE_VALUES // self.entries))
 
 
 @cache
@@ -48,6 +48,6 @@ def cheapest_length(n: int, draws: int, workload: Workload) -> int:
     lengths = lengths[n % lengths <= MOST_FIXED_SHARE * n]
     rounds, fft = -(-draws // lengths), _fft_costs()[lengths]
     forward = (rounds + 1) * n * workload.features * (1.5 + fft)
-    products = rounds * n * workload.cells * 0.1
-    backward = rounds * lengths * workload.cells * (2 + fft)
+    products = rounds * n * workload.entries * 0.1
+    backward = rounds * lengths * workload.entries * (2 + fft)
     return int(lengths[np.argmin(forward + products + backward)])

@@ -11,7 +11,7 @@ from ...arrays import FloatArray, namespace
 Coordinates: TypeAlias = Sequence[Callable[[slice], FloatArray]]
 
 # Differences this small may come from a change of units.
-ROUNDING = 1e-6
+NEGLIGIBLE_GAP = 1e-6
 
 
 def swapped(x: Coordinates, y: Coordinates, n: int, rng: np.random.Generator) -> bool:
@@ -31,7 +31,7 @@ def _precedes(x: Coordinates, y: Coordinates, n: int) -> bool:
         while start < n:  # nearly always settled by the first few rows
             rows = slice(start, min(n, start + min(8 * start + 8, 2**20)))
             gaps = of_x(rows) - of_y(rows)
-            gaps = gaps[namespace(gaps).abs(gaps) > ROUNDING]
+            gaps = gaps[namespace(gaps).abs(gaps) > NEGLIGIBLE_GAP]
             if gaps.shape[0]:
                 return bool(gaps[0] < 0)
             start = rows.stop

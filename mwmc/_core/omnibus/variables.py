@@ -1,4 +1,4 @@
-"""From a variable's columns to its side of the test."""
+"""From a variable's columns to its feature map."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,13 +19,14 @@ from ..arrays import (
 from ..bases.feature_maps import Features, joined, tabulated
 from ..bases.ranks import Bins, mid_ranks, rank_bins
 from ..bases.scaling import to_interval
+from ..components import Transform
 from ..execution import Execution
 from ..groups import by_appearance, by_frequency
 from ..nulls.permutation.orientation import Coordinates
-from .columns import TAILS, Tabulated, nominal_table, numeric_table
-from .lenses import Lens, Side, pooled
-from .spread import overall, within
-from .vectors import score_features, vector_side
+from .columns import Tabulated, nominal_table, numeric_table
+from .contrasts import FeatureMap, sum_of_squares
+from .covariances import overall, within
+from .vectors import as_vector, vector_feature_map
 
 # Level 3 cuts the plane into 256 cells, which takes about this many rows to fill.
 ROWS_FOR_LEVEL_3 = 2000
@@ -49,6 +50,7 @@ class Binned:
 
     @property
     def width(self) -> int:
+        """A numeric column counts once, and a nominal one once for each category."""
         return len(self.bins.counts) if self.nominal else 1
 
 
@@ -61,6 +63,8 @@ def in_canonical_order(columns: Sequence[Binned]) -> list[Binned]:
 
 
 def coordinates(columns: Sequence[Binned]) -> Coordinates:
+    """The columns' bins and scaled values, from which `swapped` chooses the variable to permute."""
+
     def of_column(column: Binned) -> Coordinates:
         bins = column.bins
 
@@ -77,50 +81,40 @@ def coordinates(columns: Sequence[Binned]) -> Coordinates:
 
 
 def wavelet_level(columns: Sequence[Binned]) -> int:
+    """The finest level of a variable's wavelets."""
     level = 3 if columns[0].bins.codes.shape[0] >= ROWS_FOR_LEVEL_3 else 2
     while level and len(columns) * 2 ** (level + 1) > MOST_RANK_FEATURES:
         level -= 1
     return level
 
 
-def build_side(
+def feature_map(
     columns: Sequence[Binned],
     other: Sequence[Binned],
     strata: Indices | None,
     rng: np.random.Generator,
     execution: Execution,
-) -> Side:
+) -> FeatureMap:
+    """The feature map of a variable that is tested against the columns `other`."""
     level = wavelet_level(columns)
     tables = [_table(column, level, strata) for column in columns]
     codes = [column.bins.codes for column in columns]
     if len(columns) > 1:
-        return vector_side(codes, tables, sum(c.width for c in other), rng, execution)
-    lenses = dict(tables[0].lenses)
-    if len(other) > 1:  # one column's counterparts to a vector's lenses
-        score, bend = (
-            score_features(tables[0]),
-            lenses["line"] if columns[0].nominal else Lens(TAILS[1:]),
-        )
-        lenses |= {"score": Lens(score), "contrasts": pooled(score), "line": pooled(score)}
-        lenses |= {
-            "trend": pooled(score),
-            "size": bend,
-            "squares": bend,
-            "kernel": lenses["texture"],
-        }
-    return Side(tabulated(codes[0], tables[0].table), lenses)
+        return vector_feature_map(codes, tables, sum(c.width for c in other), rng, execution)
+    contrasts = as_vector(tables[0], columns[0].nominal) if len(other) > 1 else tables[0].contrasts
+    return FeatureMap(tabulated(codes[0], tables[0].table), contrasts)
 
 
 def _table(column: Binned, level: int, strata: Indices | None) -> Tabulated:
     bins = column.bins
-    spread = None if strata is None else within(to_host(bins.codes), bins.counts, strata)
+    covariance = None if strata is None else within(to_host(bins.codes), bins.counts, strata)
     if column.nominal:
-        return nominal_table(bins, spread or overall(bins.counts))
-    return numeric_table(bins, level, spread)
+        return nominal_table(bins, covariance or overall(bins.counts))
+    return numeric_table(bins, level, covariance)
 
 
 def ranked_within(column: Binned, strata: Indices) -> Binned:
-    """The column as each value's quantile in its stratum, which lines the strata up."""
+    """The column as each value's quantile in its stratum, so that all strata have one scale."""
     if column.nominal:
         return column
     codes, sizes = column.bins.codes, np.bincount(strata)
@@ -131,13 +125,13 @@ def ranked_within(column: Binned, strata: Indices) -> Binned:
     return Binned.of(quantiles, nominal=False, index=column.index)
 
 
-def with_stratum_trends(side: Side, strata: Indices) -> Side:
+def with_stratum_trends(plain: FeatureMap, strata: Indices) -> FeatureMap:
     """Add the line within each of the largest strata, for trends that cancel across them."""
-    line, anchor = side.lenses["line"].features, side.features.anchor
+    line, anchor = plain.contrasts[Transform.LINE].features, plain.features.anchor
     xp, sizes = namespace(anchor), np.bincount(strata)
     count = min(len(sizes), MOST_STRATUM_TRENDS // len(line))
     if count < 2:
-        return side
+        return plain
     places = by_frequency(sizes, by_appearance(strata, len(sizes))[1]).clip(max=count)
     scales = np.sqrt(len(strata) / -np.sort(-sizes)[:count])
     indicators = tabulated(
@@ -145,21 +139,21 @@ def with_stratum_trends(side: Side, strata: Indices) -> Side:
     )
 
     def at(rows: IntArray) -> FloatArray:
-        values = side.features.at(rows)
+        values = plain.features.at(rows)
         trends = values[line.start : line.stop, None, ...] * indicators.at(rows)
         return xp.concat([values, xp.reshape(trends, (-1, *rows.shape))])
 
-    size = side.features.size + len(line) * count
-    lens = pooled(range(side.features.size, size))
-    return Side(Features(size, at, anchor), {**side.lenses, "line by stratum": lens})
+    size = plain.features.size + len(line) * count
+    added = sum_of_squares(range(plain.features.size, size))
+    contrasts = {**plain.contrasts, Transform.LINE_BY_STRATUM: added}
+    return FeatureMap(Features(size, at, anchor), contrasts)
 
 
-def side_by_side(sides: Sequence[Side]) -> tuple[Features, list[dict[str, Lens]]]:
-    """The features of several sides as one map, and each side's lenses on it."""
-    lenses, offset = [], 0
-    for side in sides:
-        lenses.append(
-            {k: lens.moved(offset) if offset else lens for k, lens in side.lenses.items()}
-        )
-        offset += side.features.size
-    return joined([side.features for side in sides]), lenses
+def side_by_side(maps: Sequence[FeatureMap]) -> list[FeatureMap]:
+    """The same maps, all on one set of features: those of each, laid end to end."""
+    features, found, offset = joined([each.features for each in maps]), [], 0
+    for each in maps:
+        moved = {key: c.moved(offset) if offset else c for key, c in each.contrasts.items()}
+        found.append(FeatureMap(features, moved))
+        offset += each.features.size
+    return found

@@ -1,10 +1,14 @@
-"""Many statistics to one, by a function that treats all permutations alike and so stays exact."""
+"""The p-value of every permutation in each of several statistics, from their ranks.
+
+Any function of these that treats all permutations alike is again an exact permutation statistic:
+the nonparametric combination of Pesarin and Salmaso (2010), Permutation tests for complex data.
+"""
 
 import math
 
 import numpy as np
 
-from ..arrays import Floats
+from ...arrays import Floats
 
 # Statistics are squared z-scores, computed to about 1e-12. Closer than this share, they are ties.
 TIE = 1e-8

@@ -1,4 +1,4 @@
-"""Covariances of functions of a binned column, overall or within strata, and whitening."""
+"""Covariances of functions of a binned column, overall or within strata."""
 
 from collections.abc import Callable
 from typing import TypeAlias
@@ -9,16 +9,16 @@ from ..arrays import Floats, Indices
 from ..execution import CPU_CHUNK, spans
 
 # A table of functions with mean 0 (a row each, a column for each bin) -> their covariance matrix.
-Spread: TypeAlias = Callable[[Floats], Floats]
+Covariance: TypeAlias = Callable[[Floats], Floats]
 
 
-def overall(counts: Indices) -> Spread:
-    shares = counts / (counts.sum() - 1)
-    return lambda table: (table * shares) @ table.T
+def overall(counts: Indices) -> Covariance:
+    weights = counts / (counts.sum() - 1)
+    return lambda table: (table * weights) @ table.T
 
 
-def within(codes: Indices, counts: Indices, strata: Indices) -> Spread:
-    """About each stratum's own mean. Permuting within strata does not change it."""
+def within(codes: Indices, counts: Indices, strata: Indices) -> Covariance:
+    """The pooled covariance about the strata's means. Permuting in strata does not change it."""
     from scipy.sparse import csr_array
 
     sizes = np.bincount(strata)

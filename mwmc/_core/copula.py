@@ -1,8 +1,8 @@
 """New samples of any size that are as dependent as a pilot sample.
 
 Resampling the pilot's rows will not do: repeated rows are themselves dependence, which a larger
-sample detects even if the pilot is pure noise. So the copula density is estimated, as
-1 + sum c_ab f_a(x) g_b(y) in orthonormal functions, and x's rows are paired with y's anew.
+sample detects even if the pilot is pure noise. So the copula density is estimated by a
+thresholded orthogonal series, 1 + Σ c_ab f_a(x) g_b(y), and x's rows are paired with y's anew.
 """
 
 from collections.abc import Callable
@@ -10,9 +10,10 @@ from collections.abc import Callable
 import numpy as np
 
 from .arrays import Floats, Indices
+from .components import Transform
 from .omnibus.columns import nominal_table, numeric_table
-from .omnibus.sides import Binned
-from .omnibus.spread import overall
+from .omnibus.covariances import overall
+from .omnibus.variables import Binned
 
 # A coefficient is kept if its squared z-score passes this, plus 4 log(a b) for finer functions.
 # For the trend, that is significance at 0.1.
@@ -22,7 +23,9 @@ CANDIDATES = 64
 ROWS_AT_ONCE = 2048
 
 
-def pairing(x: Binned, y: Binned) -> Callable[[int, np.random.Generator], tuple[Indices, Indices]]:
+def copula_sampler(
+    x: Binned, y: Binned
+) -> Callable[[int, np.random.Generator], tuple[Indices, Indices]]:
     """A function that draws n rows of the pilot's x, and n of its y to go with them."""
     (of_x, x_order), (of_y, y_order) = _functions(x), _functions(y)
     size = len(of_x)
@@ -47,12 +50,13 @@ def pairing(x: Binned, y: Binned) -> Callable[[int, np.random.Generator], tuple[
 
 
 def _functions(column: Binned) -> tuple[Floats, Floats]:
-    """A row of functions for each observation, and how far down the list each function is."""
+    """The orthonormal functions, a row for each observation; and each function's order, a or b."""
     bins = column.bins
     if column.nominal:
-        shares = bins.counts / bins.counts.sum()
-        table = nominal_table(bins, overall(bins.counts)).table * np.sqrt(1 - shares)[:, None]
+        probabilities = bins.counts / bins.counts.sum()
+        table = nominal_table(bins, overall(bins.counts)).table
+        table = table * np.sqrt(1 - probabilities)[:, None]
         return table.T[bins.codes], np.full(len(table), np.sqrt(max(len(table) - 1, 1)))
     tabulated = numeric_table(bins, 2, None)
-    ranks = tabulated.lenses["texture"].features
+    ranks = tabulated.contrasts[Transform.SMOOTH].features
     return tabulated.table[ranks].T[bins.codes], np.arange(1.0, len(ranks) + 1)

@@ -1,4 +1,8 @@
-"""Where the dependence is: each pair of wavelets, with a p-value adjusted for all the others."""
+"""Where the dependence is: each pair of wavelets, with a p-value adjusted for all the others.
+
+The adjustment is the single-step maximum statistic of Westfall and Young (1993), Resampling-based
+multiple testing: a pair's score is compared with each permutation's greatest score.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,12 +11,12 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Indices, to_host
-from ..bases.wavelets import wavelet_system
-from ..statistics import by_level, mapped
+from ..bases.wavelets import maxima_by_level, wavelet_system
+from ..cross_products import transformed
+from ..nulls.permutation.ranking import TIE
 from .columns import scaled_ranks
-from .combination import TIE
-from .lenses import Lens, group_scores
-from .sides import Binned, wavelet_level
+from .contrasts import Contrasts, set_scores
+from .variables import Binned, wavelet_level
 
 
 @dataclass(frozen=True)
@@ -29,10 +33,17 @@ class Supports:
 
 
 @dataclass(frozen=True)
-class Patches:
-    """Arrays over (wavelets of x, wavelets of y, lags), and what those are.
+class WaveletPairs:
+    """Every wavelet of x with every wavelet of y, at every lag.
 
-    `maxima` holds each permutation's greatest score, the sample's first.
+    Attributes
+    ----------
+    x, y, lags
+        What the three axes of `correlations` and `scores` run over.
+    correlations, scores
+        Each pair's correlation, and its squared z-score less the penalties of its levels and lag.
+    maxima
+        Each permutation's greatest score, the sample's first.
     """
 
     x: Supports
@@ -50,37 +61,40 @@ class Patches:
 
     def by_level(self, lag: int) -> Floats:
         sizes = np.abs(self.correlations[:, :, lag - self.lags[0]])
-        return by_level(sizes, self.x.levels, self.y.levels)
+        return maxima_by_level(sizes, self.x.levels, self.y.levels)
 
     def coefficient(self, lag: int) -> float:
         """Eq. 5 at the paper's level 2."""
         pairs = np.ix_(self.x.levels <= 2, self.y.levels <= 2)
         return float(np.abs(self.correlations[:, :, lag - self.lags[0]][pairs]).max())
 
-    def transposed(self) -> "Patches":
+    def transposed(self) -> "WaveletPairs":
+        """With x and y swapped, which reverses the lags."""
         correlations, scores = (
             values.swapaxes(0, 1)[:, :, ::-1] for values in (self.correlations, self.scores)
         )
-        return Patches(self.y, self.x, self.lags, correlations, scores, self.maxima)
+        return WaveletPairs(self.y, self.x, self.lags, correlations, scores, self.maxima)
 
 
-def find_patches(
+def wavelet_pairs(
     tables: Floats,
     maxima: Floats,
-    lenses: tuple[Lens, Lens],
+    contrasts: tuple[Contrasts, Contrasts],
     variables: tuple[Sequence[Binned], Sequence[Binned]],
     lags: Indices,
     lag_penalty: Floats,
     freedom: int,
-) -> Patches:
+) -> WaveletPairs:
     """From the sample's `tables` at each lag, and every permutation's `maxima` at each lag."""
-    correlations = to_host(mapped(tables, lenses[0].weights, lenses[1].weights)) / freedom
-    return Patches(
+    correlations = (
+        to_host(transformed(tables, contrasts[0].coefficients, contrasts[1].coefficients)) / freedom
+    )
+    return WaveletPairs(
         _supports(variables[0]),
         _supports(variables[1]),
         lags,
         np.clip(correlations, -1, 1),
-        to_host(group_scores(tables, *lenses, freedom)) / freedom - lag_penalty,
+        to_host(set_scores(tables, *contrasts, freedom)) / freedom - lag_penalty,
         np.max(maxima - lag_penalty[:, None], axis=0),
     )
 
