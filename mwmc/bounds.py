@@ -2,7 +2,12 @@
 
 They hold for any distribution that meets their conditions, and so are very loose: see the manual.
 `lipschitz` is the constant L of the joint density on [-1, 1]^2, and `delta` the probability with
-which a bound may fail.
+which a bound may fail. `level` is the wavelet level l.
+
+References
+----------
+Ren, Zhang, Xia, Guan and Zhou (2023). Multi-level wavelet mapping correlation for statistical
+dependence measurement: methodology and performance. AAAI.
 """
 
 import math
@@ -22,14 +27,20 @@ _HIGHEST_LEVEL = 500  # 4^level still fits in a float
 
 
 def required_level(epsilon: float, *, kappa: float, lipschitz: float) -> int:
-    """Lemma 1: a level from which the coefficient is within `epsilon` of its limit."""
+    """Lemma 1: a level from which the coefficient is within `epsilon` of its limit.
+
+    It is ⌈log₂((1 + 12 L) / (ε κ))⌉ + 1.
+    """
     epsilon, kappa = real_number("epsilon", epsilon, 0), real_number("kappa", kappa, 0)
     lipschitz = real_number("lipschitz", lipschitz, 0, closed=True)
     return max(0, math.ceil(math.log2((1 + 12 * lipschitz) / (epsilon * kappa))) + 1)
 
 
 def estimation_error(n: int, *, level: int, kappa: float, delta: float = 0.05) -> float:
-    """Theorem 3 (Eq. 6): how far the sample's coefficient can be from the population's."""
+    """Theorem 3 (Eq. 6): how far the sample's coefficient can be from the population's.
+
+    It is 12 √((log(4 / δ) + 2 l + 3) / n) / κ².
+    """
     return math.sqrt(_error_constant(level, kappa, delta) / whole_number("n", n, 2))
 
 
@@ -42,7 +53,10 @@ def required_sample_size(
 
 
 def permutation_bound(n: int, *, level: int, kappa: float, delta: float = 0.05) -> float:
-    """Theorem 4 (Eq. 11): how large the coefficient of a randomly permuted sample can be."""
+    """Theorem 4 (Eq. 11): how large the coefficient of a randomly permuted sample can be.
+
+    It is 2^l √(128 / (δ n)) / κ.
+    """
     n, level = whole_number("n", n, 4), whole_number("level", level, 0, _HIGHEST_LEVEL)
     kappa, delta = real_number("kappa", kappa, 0), real_number("delta", delta, 0, 1)
     return math.sqrt(128 / delta) / kappa * 2.0**level / math.sqrt(n)
@@ -59,8 +73,9 @@ def type_ii_error(
 ) -> float:
     """Theorem 5 (Eq. 12): a bound on the chance that `wit` misses a dependence.
 
-    `coefficient` is the population's value at `level`. The theorem also assumes a level of at
-    least `required_level(limit / 2, ...)`, where `limit` is the coefficient over all levels.
+    It is 2^(2 l + 9) B / (n κ² c²) + 4 exp(2 l + 3 - n κ⁴ c² / 24²) for B resamples, where c is
+    the population's `coefficient` at `level`. The theorem also assumes a level of at least
+    `required_level(limit / 2, ...)`, where `limit` is the coefficient over all levels.
     A value of 1 or more says nothing, and is returned as it is.
     """
     n, level = whole_number("n", n, 4), whole_number("level", level, 0, _HIGHEST_LEVEL)

@@ -107,14 +107,14 @@ def test_information_is_the_least_that_reaches_the_correlation():
         constraints={"type": "eq", "fun": gaps},
         tol=1e-12,
     )
-    fast = large_deviations.information(*(v[:, None] for v in (a, p, b, q)), np.array([0.5]))
+    fast = large_deviations.least_information(*(v[:, None] for v in (a, p, b, q)), np.array([0.5]))
     assert fast[0] == pytest.approx(slow.fun, rel=1e-5)
 
 
 def test_four_points_keep_the_extremes_and_five_moments():
     rng = np.random.default_rng(0)
     values, shares = rng.lognormal(size=(32, 1)), rng.dirichlet(np.ones(32))[:, None]
-    points, weights, _ = large_deviations.four_points(values, shares)
+    points, weights, _ = large_deviations.lobatto_rule(values, shares)
     scores = values - np.sum(values * shares)
     scores /= np.sqrt(np.sum(scores**2 * shares))
     np.testing.assert_allclose(points[[0, -1], 0], [scores.min(), scores.max()])

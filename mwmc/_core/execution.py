@@ -45,7 +45,7 @@ def in_order(submitted: Iterable[Pending[Value]], most_pending: int) -> Iterator
             future.cancel()
 
 
-def silent(share: float) -> None:
+def silent(fraction: float) -> None:
     """Report no progress."""
 
 
@@ -68,9 +68,9 @@ class Execution:
         turns = column.shape[0] > LONGEST_PARALLEL_SORT
         return replace(self, threads=min(self.threads, 1 if turns else 2))
 
-    def portion(self, share: float) -> "Execution":
+    def portion(self, fraction: float) -> "Execution":
         """For a step whose progress counts as this fraction of the whole job."""
-        return replace(self, advance=lambda done: self.advance(share * done))
+        return replace(self, advance=lambda done: self.advance(fraction * done))
 
     def map(self, work: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
         """Results in the items' order, so that sums of them do not depend on the threads."""

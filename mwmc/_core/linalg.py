@@ -39,6 +39,11 @@ def mean_squares(rows: FloatArray) -> FloatArray:
     return namespace(rows).vecdot(rows, rows) / rows.shape[-1]
 
 
+def squared_norm(values: FloatArray) -> float:
+    """The sum of the squares of all entries."""
+    return float(namespace(values).sum(values * values))
+
+
 def standardised(rows: FloatArray) -> FloatArray:
     """Rows of about unit size, brought to mean 0 and variance 1. Constant rows become 0."""
     rows = centred(rows)

@@ -1,4 +1,4 @@
-"""Ren et al.'s coefficient (Eq. 5) and its permutation distribution (Eq. 8)."""
+"""The wavelet independence test: Ren et al.'s coefficient (Eq. 5) and its permutations (Eq. 8)."""
 
 from dataclasses import dataclass
 
@@ -33,10 +33,10 @@ class WaveletMapping:
 
     def features(self, variable: Scaled) -> Features:
         def at(rows: IntArray) -> FloatArray:
-            u = to_interval(gather(variable.basis, rows), variable.low, variable.high)
+            u = to_interval(gather(variable.scores, rows), variable.low, variable.high)
             return splines(u, self.wavelet, self.level)
 
-        return Features(self.system.weights.shape[1], at, variable.basis)
+        return Features(self.system.weights.shape[1], at, variable.scores)
 
     def standardised(self, covariance: Floats) -> Floats:
         """Each wavelet over its denominator in Eq. 5, as weights on the splines.

@@ -52,9 +52,9 @@ def running(like: Array, size: int, workers: int | None, progress: bool) -> Iter
     lock = Lock()
     with tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
 
-        def advance(share: float) -> None:
+        def advance(fraction: float) -> None:
             with lock:
-                bar.update(min(share, 1 - bar.n))
+                bar.update(min(fraction, 1 - bar.n))
 
         yield replace(execution, advance=advance)
         advance(1.0)

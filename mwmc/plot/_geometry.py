@@ -12,7 +12,7 @@ import numpy as np
 from .._api.graphs.result import CausalGraph
 from .._api.independence.result import REGION_LEVEL, IndependenceResult
 from .._api.regions import strongest_first
-from .._api.wit.call import WitResult
+from .._api.wit.result import WitResult
 from .._core.arrays import Floats, Indices, to_host
 from .._inputs.columns import Column
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .._api.independence.result import IndependenceResult
-from .._api.wit.call import WitResult
+from .._api.wit.result import WitResult
 from .._core.arrays import Floats, as_floats, to_host
 from .._inputs.columns import Column
 from .._inputs.options import whole_number

@@ -6,8 +6,8 @@ import numpy as np
 
 from .._api.independence.result import IndependenceResult
 from .._api.results import listed
-from .._api.rv.call import ConditionalRvResult
-from .._api.wit.call import WitResult
+from .._api.rv.result import ConditionalRvResult
+from .._api.wit.result import WitResult
 from .._inputs.variables import Table, Variable
 from ._canvas import POSITIVE, axes, literal, new_figure
 from ._geometry import null_histogram

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from .._api.graphs.result import CausalGraph
 from .._api.independence.result import IndependenceResult
-from .._api.power.call import PowerCurve
+from .._api.power.result import PowerCurve
 from .._api.regions import Extent, strongest_first
 from .._api.results import Result
-from .._api.rv.call import ConditionalRvResult
-from .._api.wit.call import WitResult
+from .._api.rv.result import ConditionalRvResult
+from .._api.wit.result import WitResult
 from .._core.arrays import HostArray
 from .._core.omnibus.maximum import Supports
 from .._inputs.columns import Column

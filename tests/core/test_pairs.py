@@ -48,7 +48,7 @@ def nearest_weights(distances, count):
 def assert_matches(graph, u, weights):
     expected = equation_9(u, u, weights)
     np.testing.assert_allclose(covariance.paired(u.T, graph, 50), expected, rtol=1e-9, atol=1e-12)
-    np.testing.assert_allclose(graph.contrasts(u.T) @ u, expected, rtol=1e-9, atol=1e-12)
+    np.testing.assert_allclose(graph.laplacian(u.T) @ u, expected, rtol=1e-9, atol=1e-12)
 
 
 @pytest.mark.parametrize("how", SEARCHES)
@@ -130,7 +130,7 @@ def test_the_allowance_removes_products_and_keeps_shared_noise():
 
     def kept(variable):
         left = terms.span.residuals(variable)
-        return 1 - np.sum(left * allowed(left)) / np.sum(left * graph.contrasts(left))
+        return 1 - np.sum(left * allowed(left)) / np.sum(left * graph.laplacian(left))
 
     assert abs(kept(z.T[:20] * z.T[20:])) < 0.15
     assert kept(noise) > 0.9

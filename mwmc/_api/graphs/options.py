@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias, cast
 from ..._core.messages import Message, Option
 from ..._inputs.options import one_of, whole_number
 from ..independence.call import DEFAULT_RESAMPLES, MOST_RESAMPLES
-from ..wit.residuals import Regression, check_regression
+from ..wit.options import Regression, check_regression
 from .tests import HasPvalue
 
 TestName: TypeAlias = Literal["independence_test", "wit"]

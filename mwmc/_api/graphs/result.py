@@ -152,7 +152,7 @@ def named_copies(names: Sequence[str], stand_ins: Sequence[int]) -> tuple[tuple[
 
 def named_edges(names: Sequence[str], skeleton: Skeleton, pattern: Pattern) -> tuple[Edge, ...]:
     edges = []
-    for a, b in pattern.arrows | pattern.lines:
+    for a, b in pattern.arrows | pattern.undirected:
         directed, ends = (a, b) in pattern.arrows, [names[a], names[b]]
         source, target = ends if directed else sorted(ends)
         edges.append(Edge(source, target, directed, skeleton.findings[min(a, b), max(a, b)].pvalue))

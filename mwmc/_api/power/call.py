@@ -1,83 +1,18 @@
 """Power at each sample size, by simulation."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..._core.arrays import Indices
-from ..._core.copula import copula_sampler
 from ..._core.nulls.pvalues import pvalue_interval
-from ..._core.omnibus.variables import Binned
-from ..._inputs.columns import FEWEST_ROWS
-from ..._inputs.options import Seed, real_number, seed_from, whole_number
-from ..._inputs.roles import XY, Role
+from ..._inputs.options import Seed, seed_from
 from ..._inputs.running import running
-from ..._inputs.sample import NanPolicy, Sample, read_sample
+from ..._inputs.sample import NanPolicy, read_sample
 from ..._inputs.variables import Table, Variable
 from ..independence.call import DEFAULT_RESAMPLES, examine
-
-if TYPE_CHECKING:
-    import polars as pl
-
-Simulator: TypeAlias = Callable[[int, np.random.Generator], Sequence[Variable]]
-
-LARGEST_SAMPLE = 10**7
-MOST_SIMULATIONS = 10**6
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class PowerCurve:
-    """The outcome of `power`.
-
-    Attributes
-    ----------
-    n, power
-        The sample sizes, ascending, and the share of simulations rejected at each.
-    low, high
-        A 95% interval for the simulation's error. It leaves out the pilot's own.
-    alpha, n_simulations, seed
-        The options.
-    """
-
-    n: NDArray[np.int64]
-    power: NDArray[np.float64]
-    low: NDArray[np.float64]
-    high: NDArray[np.float64]
-    alpha: float
-    n_simulations: int
-    seed: int
-
-    def sample_size(self, power: float = 0.8) -> int | None:
-        """The n at which the curve first reaches `power`; None if it never does.
-
-        It is interpolated between the sizes tried, and is never below the smallest.
-        """
-        reached = np.flatnonzero(self.power >= real_number("power", power, 0, 1))
-        if not len(reached):
-            return None
-        around = slice(max(reached[0] - 1, 0), reached[0] + 1)
-        root = np.interp(power, self.power[around], np.sqrt(self.n[around]))
-        return int(np.ceil(round(root**2, 6)))
-
-    def to_polars(self) -> "pl.DataFrame":
-        """A row for each sample size."""
-        import polars as pl
-
-        return pl.DataFrame({"n": self.n, "power": self.power, "low": self.low, "high": self.high})
-
-    def __repr__(self) -> str:
-        rows = zip(self.n, self.power, self.low, self.high, strict=True)
-        needed = self.sample_size()
-        return "\n".join(
-            [
-                f"Power at alpha = {self.alpha:g}, from {self.n_simulations:,} simulations each",
-                *(f"  n = {n:<9,} {p:.2f} ({low:.2f} to {high:.2f})" for n, p, low, high in rows),
-                f"  80% power at about n = {needed:,}" if needed else "  80% power is not reached",
-            ]
-        )
+from .options import checked_study
+from .result import PowerCurve
+from .samplers import Simulator, from_pilot, from_simulator
 
 
 def power(
@@ -107,11 +42,19 @@ def power(
         Instead of a pilot: a function of a size and a NumPy generator that returns `(x, y)`, or
         `(x, y, given)`.
     alpha
-        The level at which a simulation counts as rejected, from 0.001.
+        The significance level at which a simulation counts as rejected, from 0.001.
     n_simulations
         Samples drawn at each size.
     data, nan_policy, rng, workers, progress
         As in `wit`.
+
+    References
+    ----------
+    Morris, White and Crowther (2019). Using simulation studies to evaluate statistical methods.
+    Statistics in Medicine 38.
+
+    Clopper and Pearson (1934). The use of confidence or fiducial limits illustrated in the case
+    of the binomial. Biometrika 26.
 
     Examples
     --------
@@ -122,17 +65,13 @@ def power(
     >>> mwmc.power(simulate=parabola, n=[10, 200], n_simulations=20, rng=0).power[-1].item()
     1.0
     """
-    listed = n if isinstance(n, Iterable) else [n]
-    sizes = sorted({whole_number("n", size, FEWEST_ROWS, LARGEST_SAMPLE) for size in listed})
-    if not sizes:
-        raise ValueError("n is empty; give at least one sample size")
-    alpha = real_number("alpha", alpha, 1 / (1 + DEFAULT_RESAMPLES), 1, closed=True)
-    n_simulations = whole_number("n_simulations", n_simulations, 1, MOST_SIMULATIONS)
+    study = checked_study(n, alpha, n_simulations)
+    sizes, alpha, n_simulations = study.sizes, study.alpha, study.n_simulations
     seed = seed_from(rng)
     if simulate is None and x is not None and y is not None:
-        draw = _from_pilot(read_sample({"x": x, "y": y}, data, nan_policy, "numpy"), sizes[-1])
+        draw = from_pilot(read_sample({"x": x, "y": y}, data, nan_policy, "numpy"), sizes[-1])
     elif callable(simulate) and x is None and y is None and data is None:
-        draw = _from_simulator(simulate, nan_policy)
+        draw = from_simulator(simulate, nan_policy)
     else:
         raise TypeError("give either a pilot sample, as x and y, or a function as simulate")
 
@@ -145,48 +84,5 @@ def power(
                 result = examine(sample, None, DEFAULT_RESAMPLES, seed_from(generator), step)
                 counts[i] += result.pvalue <= alpha
     low, high = np.array([pvalue_interval(count, n_simulations) for count in counts]).T
-    shares = np.array(counts) / n_simulations
-    return PowerCurve(np.array(sizes), shares, low, high, alpha, n_simulations, seed)
-
-
-def _from_simulator(
-    simulate: Simulator, nan_policy: NanPolicy
-) -> Callable[[int, np.random.Generator], Sample]:
-    def draw(n: int, rng: np.random.Generator) -> Sample:
-        drawn = simulate(n, rng)
-        if not hasattr(drawn, "__len__") or len(drawn) not in (2, 3):
-            raise TypeError("simulate must return (x, y) or (x, y, given)")
-        roles: dict[Role, object] = dict(zip(("x", "y", "given"), drawn, strict=False))
-        sample = read_sample(roles, None, nan_policy, None)
-        if (rows := sample.n + sample.n_dropped) != n:
-            raise ValueError(f"simulate was asked for {n} rows and returned {rows}")
-        return sample
-
-    return draw
-
-
-def _from_pilot(pilot: Sample, largest: int) -> Callable[[int, np.random.Generator], Sample]:
-    x, y = pilot.variables["x"], pilot.variables["y"]
-
-    def subsample(n: int, rng: np.random.Generator) -> tuple[Indices, Indices]:
-        rows = rng.choice(pilot.n, n, replace=False)
-        return rows, rows
-
-    if len(x) == len(y) == 1:
-        choose = copula_sampler(*(Binned.of(c.values, c.kind == "nominal") for c in (*x, *y)))
-    elif largest <= pilot.n:
-        choose = subsample
-    else:
-        raise ValueError(
-            f"n reaches {largest:,}, but a pilot of vectors can only be subsampled, and has "
-            f"{pilot.n:,} rows; pass a model as simulate"
-        )
-
-    def draw(n: int, rng: np.random.Generator) -> Sample:
-        drawn = {
-            role: tuple(replace(c, values=c.values[rows]) for c in pilot.variables[role])
-            for role, rows in zip(XY, choose(n, rng), strict=True)
-        }
-        return Sample(drawn, n, 0)
-
-    return draw
+    rates = np.array(counts) / n_simulations
+    return PowerCurve(np.array(sizes), rates, low, high, alpha, n_simulations, seed)

@@ -1,75 +1,22 @@
 """A p-value for Vilà and Riba's conditional RV coefficient."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
-from ..._core.rv.coordinates import Columns, side_by_side, space
+from ..._core.rv.coordinates import side_by_side
 from ..._core.rv.covariance import paired, rv
-from ..._core.rv.flips import flipped_coefficients, rows_needed
 from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
+from ..._core.rv.significance import bootstrapped_coefficients
 from ..._inputs.backends import Backend
 from ..._inputs.options import Seed, resamples, seed_from
 from ..._inputs.roles import XY
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
 from ..._inputs.variables import Table, Variable
-from ..results import Result, provenance, resampled_pvalue
-from .options import columns_of, estimator, wavelet_level
-
-# Each component is a regression, and each pair of them a column of 2048 terms: 270 MB.
-MOST_TESTED_COMPONENTS = 128
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ConditionalRvResult(Result):
-    """The outcome of `conditional_rv_test`.
-
-    Its `statistic` is the coefficient of the standardised residuals of x and y on z, perhaps
-    after an allowance for the products of z's columns.
-
-    Attributes
-    ----------
-    coefficient
-        What `conditional_rv` gives. It keeps whatever confounding the pairs alone do not remove.
-    pvalue_interval
-        A 95% interval for the p-value that unlimited resamples would give.
-    null_distribution
-        The statistics of the `n_resamples` resamples.
-    n_pairs, radius
-        How many pairs were used, and the distance in z that they lie within.
-    n_resamples, norm, kernel, standardize, level
-        The options.
-    """
-
-    coefficient: float
-    pvalue_interval: tuple[float, float]
-    null_distribution: NDArray[np.float64]
-    n_pairs: int
-    radius: float
-    n_resamples: int
-    norm: Norm
-    kernel: Kernel
-    standardize: bool
-    level: int | None
-
-    def __repr__(self) -> str:
-        unit = " standard deviations" if self.standardize else ""
-        mapping = "" if self.level is None else f", of wavelets to level {self.level}"
-        lines = {
-            "pairs": f"{self.n_pairs:,} within {self.radius:.3g}{unit} "
-            f"({self.norm} norm, {self.kernel} kernel)",
-            "coefficient": f"{self.coefficient:.4f} on a scale of 0 to 1{mapping}",
-            "statistic": f"{self.statistic:.4f} after regression "
-            f"(resamples average {self.null_distribution.mean():.4f})",
-            "p-value": resampled_pvalue(
-                self.pvalue, self.pvalue_interval, self.n_resamples, "sign flips"
-            ),
-        }
-        return self._report("Conditional RV test", lines)
+from ..results import provenance
+from .options import MOST_TESTED_COMPONENTS, columns_of, estimator, require_rows, wavelet_level
+from .result import ConditionalRvResult
 
 
 def conditional_rv_test(
@@ -116,6 +63,13 @@ def conditional_rv_test(
         each further one and 2 for each category; or if the regression visibly misses an effect
         of z on both x and y. `conditional_rv` has neither limit.
 
+    References
+    ----------
+    Vilà and Riba (2022). A test for conditional correlation between random vectors based on
+    weighted U-statistics. ICASSP.
+
+    Liu (1988). Bootstrap procedures under some non-i.i.d. models. Annals of Statistics 16.
+
     Examples
     --------
     >>> import mwmc
@@ -130,13 +84,13 @@ def conditional_rv_test(
     sample = read_sample({"x": x, "y": y, "given": given}, data, nan_policy, backend)
     of_x, of_y = (columns_of(sample, role, level, MOST_TESTED_COMPONENTS) for role in XY)
     of_z = columns_of(sample, "given")
-    _require_rows(sample.n, of_z)
+    require_rows(sample.n, of_z)
     rows, width = side_by_side(of_x, of_y, level)
     with running(rows, sample.n, workers, progress) as execution:
         graph = chosen.graph(sample, execution)
         coefficient = rv(paired(rows, graph, execution.chunk), width)
         generator = np.random.default_rng(seed)
-        null = flipped_coefficients(
+        null = bootstrapped_coefficients(
             of_x, of_y, of_z, graph, level, n_resamples, generator, execution
         )
     count = exceedances(null.statistics, null.tolerance)
@@ -155,15 +109,3 @@ def conditional_rv_test(
         standardize=chosen.standardize,
         level=level,
     )
-
-
-def _require_rows(n: int, z: Columns) -> None:
-    essential = space(z, standardize=True)
-    numeric, categories = essential.numeric, sum(essential.levels)
-    if n < (needed := rows_needed(numeric, categories)):
-        raise ValueError(
-            f"given has {numeric} numeric columns and {categories} categories, so a p-value needs "
-            f"{needed:,} rows and there are {n:,}: with fewer, dependence cannot be told from "
-            "curved effects of given. Condition on fewer columns (such as their principal "
-            "components), or take the coefficient alone from conditional_rv"
-        )

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Floats, namespace
-from ..._core.rv.coordinates import Components, components, side_by_side
+from ..._core.rv.coordinates import Encoded, encoded, side_by_side
 from ..._core.rv.covariance import rv
 from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
@@ -66,6 +66,11 @@ def u_covariance(
     -------
     A matrix with a row for each component of u and a column for each of v.
 
+    References
+    ----------
+    Vilà and Riba (2022). A test for conditional correlation between random vectors based on
+    weighted U-statistics. ICASSP.
+
     Examples
     --------
     >>> import mwmc
@@ -78,7 +83,7 @@ def u_covariance(
     if given is not None:
         roles["given"] = given
     sample = read_sample(roles, data, nan_policy, backend)
-    of_u, of_v = (components(columns_of(sample, role)) for role in UV)
+    of_u, of_v = (encoded(columns_of(sample, role)) for role in UV)
     rows = namespace(of_u.rows).concat([of_u.rows, of_v.rows])
     with running(rows, sample.n, workers, progress) as execution:
         joint = chosen.covariance(rows, sample, execution)
@@ -122,6 +127,13 @@ def conditional_rv(
     data, nan_policy, backend, workers, progress
         As in `wit`.
 
+    References
+    ----------
+    Vilà and Riba (2022). A test for conditional correlation between random vectors based on
+    weighted U-statistics. ICASSP.
+
+    Escoufier (1973). Le traitement des variables vectorielles. Biometrics 29.
+
     Examples
     --------
     >>> import mwmc
@@ -144,7 +156,7 @@ def conditional_rv(
         return rv(chosen.covariance(rows, sample, execution), width)
 
 
-def _in_units(covariance: Floats, of_u: Components, of_v: Components) -> Floats:
+def _in_units(covariance: Floats, of_u: Encoded, of_v: Encoded) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         restored = covariance * np.outer(of_u.units, of_v.units)
     if not np.isfinite(restored).all():

@@ -7,8 +7,9 @@ from ..._core.arrays import FloatArray, Floats
 from ..._core.execution import Execution
 from ..._core.rv import covariance
 from ..._core.rv.coordinates import Columns, space
-from ..._core.rv.graph import KERNELS, Graph, Kernel, Neighbours
+from ..._core.rv.graph import KERNELS, Kernel, NeighbourGraph, Neighbours
 from ..._core.rv.search import MOST_PAIRS, ORDERS, Norm
+from ..._core.rv.significance import rows_needed
 from ..._inputs.columns import in_canonical_order
 from ..._inputs.options import flag, one_of, real_number, whole_number
 from ..._inputs.roles import Role
@@ -22,6 +23,8 @@ PAIRS_PER_ROW = 2
 HIGHEST_LEVEL = 5
 # The covariance matrix of two such variables takes 800 MB.
 MOST_COMPONENTS = 5000
+# In a test, each component is a regression, and each pair of them has 2048 terms: 270 MB.
+MOST_TESTED_COMPONENTS = 128
 # 800 MB of indicators or wavelets, of which a call holds a few copies.
 MOST_DERIVED_VALUES = 10**8
 
@@ -49,7 +52,7 @@ class Estimator:
             return covariance.schur(variable, space(columns_of(sample, "given"), True).coordinates)
         return covariance.paired(variable, self.graph(sample, execution), execution.chunk)
 
-    def graph(self, sample: Sample, execution: Execution) -> Graph:
+    def graph(self, sample: Sample, execution: Execution) -> NeighbourGraph:
         available = sample.n * (sample.n - 1) // 2
         count = self.n_pairs or min(PAIRS_PER_ROW * sample.n, available, MOST_PAIRS)
         if count > available:
@@ -72,7 +75,7 @@ def estimator(
     kernel: Kernel,
     standardize: bool,
 ) -> Estimator:
-    """Refuses any option that the method would not use."""
+    """The estimator that these options describe. An option that it would not use is refused."""
     if n_pairs is not None and radius is not None:
         raise ValueError("n_pairs and radius are two ways to choose the pairs; give only one")
     by_pairs: Method = "nearest" if radius is None else "radius"
@@ -121,8 +124,10 @@ def columns_of(
     columns = (
         in_canonical_order(sample.variables[role]) if role == "given" else sample.variables[role]
     )
-    levels = [len(c.labels) if c.kind == "nominal" and len(c.labels) > 2 else 0 for c in columns]
-    widths = [count or (1 if level is None else 2 ** (level + 1)) for count in levels]
+    categories = [
+        len(c.labels) if c.kind == "nominal" and len(c.labels) > 2 else 0 for c in columns
+    ]
+    widths = [count or (1 if level is None else 2 ** (level + 1)) for count in categories]
     limit = min(most, len(columns) + MOST_DERIVED_VALUES // sample.n)
     if sum(widths) > limit:
         widest = columns[widths.index(max(widths))].name
@@ -131,4 +136,16 @@ def columns_of(
             f"makes {max(widths):,}), and the limit at {sample.n:,} rows is {limit:,}; use fewer "
             "columns, merge categories or lower the level"
         )
-    return Columns([column.values for column in columns], levels)
+    return Columns([column.values for column in columns], categories)
+
+
+def require_rows(n: int, z: Columns) -> None:
+    essential = space(z, standardize=True)
+    numeric, categories = essential.numeric, sum(essential.categories)
+    if n < (needed := rows_needed(numeric, categories)):
+        raise ValueError(
+            f"given has {numeric} numeric columns and {categories} categories, so a p-value needs "
+            f"{needed:,} rows and there are {n:,}: with fewer, dependence cannot be told from "
+            "curved effects of given. Condition on fewer columns (such as their principal "
+            "components), or take the coefficient alone from conditional_rv"
+        )

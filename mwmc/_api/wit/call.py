@@ -1,106 +1,24 @@
 """Ren et al.'s coefficient and wavelet independence test."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
 from ..._core.bases.scaling import Scaled, Scaling, scale
-from ..._core.bases.wavelets import FAMILIES, Wavelet, maxima_by_level
+from ..._core.bases.wavelets import Wavelet, maxima_by_level
 from ..._core.execution import Execution
 from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
-from ..._core.wit import WaveletMapping, permuted_coefficients, wavelet_correlations
+from ..._core.wit import permuted_coefficients, wavelet_correlations
 from ..._inputs.backends import Backend
-from ..._inputs.columns import Column, DataValue, preview
-from ..._inputs.options import Seed, one_of, real_number, resamples, seed_from, whole_number
+from ..._inputs.columns import Column, preview
+from ..._inputs.options import Seed, resamples, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample, single_column
 from ..._inputs.variables import Table, Variable
 from ..regions import Extent, Region
-from ..results import Result, provenance, resampled_pvalue
-from .residuals import Regression, check_regression, residuals
-
-# 513 splines a variable. Time grows as 4^level, and the paper finds no gain past level 2.
-HIGHEST_LEVEL = 8
-
-
-@dataclass(frozen=True)
-class WaveletSpan:
-    """One wavelet, by its level and its shift m, and its support in the data's units."""
-
-    level: int
-    shift: int
-    low: DataValue
-    high: DataValue
-
-
-@dataclass(frozen=True)
-class WaveletPair:
-    """A wavelet of x, a wavelet of y, and their signed correlation."""
-
-    x: WaveletSpan
-    y: WaveletSpan
-    correlation: float
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class WitResult(Result):
-    """The outcome of `wit`. Its `statistic` is the coefficient, in [0, 1].
-
-    Attributes
-    ----------
-    pvalue_interval
-        A 95% interval for the p-value that all permutations would give.
-    null_distribution
-        The coefficients of the `n_resamples` permuted samples.
-    level_coefficients
-        Entry (i, j) is the coefficient of level i of x with level j of y (Eq. 4).
-    n_resamples, level, kappa, wavelet, scaling, regression
-        The options. After a regression, supports are in the units of the residuals.
-    """
-
-    pvalue_interval: tuple[float, float]
-    null_distribution: NDArray[np.float64]
-    level_coefficients: NDArray[np.float64]
-    n_resamples: int
-    level: int
-    kappa: float
-    wavelet: Wavelet
-    scaling: Scaling
-    regression: str | None
-    _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
-    _strongest: Region | None
-    _shifts: tuple[int, int]
-
-    @property
-    def strongest(self) -> WaveletPair | None:
-        """The pair of wavelets that attains the maximum; None if a variable is constant."""
-        if (region := self._strongest) is None:
-            return None
-        x, y = (
-            WaveletSpan(at.level, shift, at.column.restore(at.low), at.column.restore(at.high))
-            for at, shift in zip((region.x, region.y), self._shifts, strict=True)
-        )
-        return WaveletPair(x, y, region.correlation)
-
-    def _regions(self) -> list[Region]:
-        return [self._strongest] if self._strongest else []
-
-    def __repr__(self) -> str:
-        lines = {
-            "wavelets": f"{self.wavelet}, to level {self.level}, {self.scaling} scaling"
-            + (f", kappa {self.kappa:g}" if self.kappa else ""),
-            "coefficient": f"{self.statistic:.4f} on a scale of 0 to 1 "
-            f"(permuted samples average {self.null_distribution.mean():.4f})",
-            "p-value": resampled_pvalue(self.pvalue, self.pvalue_interval, self.n_resamples),
-        }
-        if self.regression:
-            lines["residuals of"] = f"{self.regression} regression"
-        if at := self._strongest:
-            places = (f"{side.words} (level {side.level})" for side in (at.x, at.y))
-            lines["strongest at"] = ", ".join(places)
-        return self._report("Wavelet independence test", lines)
+from ..results import provenance
+from .options import Regression, check_regression, wavelet_mapping
+from .residuals import residuals
+from .result import WitResult
 
 
 def coefficient(
@@ -122,13 +40,18 @@ def coefficient(
     It is the largest absolute correlation of a wavelet of x with a wavelet of y, and lies in
     [0, 1]. The parameters are those of `wit`.
 
+    References
+    ----------
+    Ren, Zhang, Xia, Guan and Zhou (2023). Multi-level wavelet mapping correlation for statistical
+    dependence measurement: methodology and performance. AAAI.
+
     Examples
     --------
     >>> import mwmc
     >>> round(mwmc.coefficient([-2, -1, 0, 1, 2], [4, 1, 0, 1, 4]), 6)  # Pearson's is 0
     1.0
     """
-    mapping = _mapping(level, kappa, wavelet, scaling)
+    mapping = wavelet_mapping(level, kappa, wavelet, scaling)
     sample = read_sample({"x": x, "y": y}, data, nan_policy, backend)
     columns = [single_column(sample, role, "coefficient") for role in XY]
     with running(columns[0].values, sample.n, workers, progress) as execution:
@@ -189,13 +112,18 @@ def wit(
     progress
         Show a progress bar on standard error.
 
+    References
+    ----------
+    Ren, Zhang, Xia, Guan and Zhou (2023). Multi-level wavelet mapping correlation for statistical
+    dependence measurement: methodology and performance. AAAI.
+
     Examples
     --------
     >>> import mwmc
     >>> mwmc.wit("raf", "mek", data=mwmc.datasets.sachs(), scaling="rank", rng=0).pvalue
     0.001
     """
-    mapping = _mapping(level, kappa, wavelet, scaling)
+    mapping = wavelet_mapping(level, kappa, wavelet, scaling)
     n_resamples, seed = resamples(n_resamples), seed_from(rng)
     check_regression(regression, given is not None)
     roles: dict[Role, object] = {"x": x, "y": y}
@@ -239,15 +167,6 @@ def wit(
         _preview=(shown[:1], shown[1:]),
         _strongest=strongest,
         _shifts=(int(system.shifts[i]), int(system.shifts[j])),
-    )
-
-
-def _mapping(level: int, kappa: float, wavelet: Wavelet, scaling: Scaling) -> WaveletMapping:
-    one_of("scaling", scaling, ("range", "rank"))
-    return WaveletMapping(
-        one_of("wavelet", wavelet, tuple(FAMILIES)),
-        whole_number("level", level, 0, HIGHEST_LEVEL),
-        real_number("kappa", kappa, 0, closed=True),
     )
 
 

@@ -2,48 +2,22 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Literal, Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ..._core.arrays import as_floats, to_device, to_host
 from ..._inputs.columns import Column, as_arrays
-from ..._inputs.options import one_of
+from .options import Regression, Regressor
 
 # A flexible regressor fits its own rows too well, so each row is predicted from the other folds.
 FOLDS = 5
 # Residuals this small beside the variable's range are rounding error, which x and y may share.
-ROUNDING = 1e-10
-
-
-@runtime_checkable
-class Regressor(Protocol):
-    """Anything with scikit-learn's `fit` and `predict`. It is copied, never changed."""
-
-    def fit(self, features: NDArray[np.float64], target: NDArray[np.float64], /) -> object: ...
-
-    def predict(self, features: NDArray[np.float64], /) -> ArrayLike: ...
-
-
-Regression: TypeAlias = Literal["linear", "spline"] | Regressor
-
-
-def check_regression(regression: Regression | None, conditional: bool) -> None:
-    if regression is None and conditional:
-        raise ValueError(
-            'wit with given needs regression="linear", "spline" or a regressor, and a wrong one '
-            "gives wrong p-values; independence_test(x, y, given=...) needs no such choice"
-        )
-    if regression is not None and not conditional:
-        raise ValueError("regression needs the confounders, as given")
-    if isinstance(regression, type):
-        raise TypeError(f"regression must be an instance, such as {regression.__name__}()")
-    if regression is not None and not isinstance(regression, Regressor):
-        one_of("regression", regression, ("linear", "spline"))
+NEGLIGIBLE_RESIDUAL = 1e-10
 
 
 def residuals(column: Column, given: Sequence[Column], regression: Regression, seed: int) -> Column:
+    """The column less its regression on `given`, in its own units."""
     from ..._core.regression import linear_residuals, spline_residuals
 
     if isinstance(regression, str):
@@ -73,5 +47,5 @@ def _cross_fitted(
         model = copy.deepcopy(regressor)
         model.fit(features[~held_out], target[~held_out])
         left[held_out] = target[held_out] - np.ravel(model.predict(features[held_out]))
-    constant = not np.ptp(target) or np.ptp(left) <= ROUNDING * np.ptp(target)
+    constant = not np.ptp(target) or np.ptp(left) <= NEGLIGIBLE_RESIDUAL * np.ptp(target)
     return np.zeros_like(left) if constant else left

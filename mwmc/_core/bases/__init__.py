@@ -1,1 +1,1 @@
-"""Transforms: from a column to ranks, wavelets and feature maps."""
+"""Transforms: from a column to its ranks, scalings, wavelets, hats and features."""

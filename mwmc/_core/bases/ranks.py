@@ -21,8 +21,8 @@ from ..groups import run_edges, run_starts, scattered
 
 # Up to this many rows, each distinct value has a bin to itself.
 RANK_BINS = 4096
-# Past that, the rows at this many ranks each mark off a bin, with another between each two.
-MARKS = 1024
+# Past that, this many quantiles each have a bin, and so do the values between each two of them.
+QUANTILES = 1024
 
 
 def mid_ranks(values: Array) -> FloatArray:
@@ -40,7 +40,7 @@ def mid_ranks(values: Array) -> FloatArray:
 
 
 def _doubled_ranks(starts: BoolArray) -> IntArray:
-    """For each of the sorted values, the sum of the first and the last place that it takes."""
+    """Twice the mid-rank of each sorted value: the first place of its run plus the last."""
     xp, n = namespace(starts), starts.shape[0] + 1
     if bool(xp.all(starts)):
         places = arange(0, n, starts)
@@ -68,7 +68,7 @@ class Bins:
 
 
 def rank_bins(values: Array, *, merge: bool = True) -> Bins:
-    """Bins in ascending order that never split a tie. Categories' codes must not `merge`."""
+    """Bins in ascending order that never split a tie. Without `merge`, each value has its own."""
     xp, n = namespace(values), values.shape[0]
     order = xp.argsort(values, stable=False)
     ordered = xp.take(values, order)
@@ -89,10 +89,10 @@ def rank_bins(values: Array, *, merge: bool = True) -> Bins:
 
 
 def _cuts(ordered: Array) -> Indices:
-    """Places that part sorted values into bins, finest in the tails."""
+    """Where sorted values are cut into bins: at Chebyshev points, which crowd in the tails."""
     xp, n = namespace(ordered), ordered.shape[0]
-    shares = (1 - np.cos(np.linspace(0, np.pi, MARKS))) / 2
-    marks = xp.take(ordered, to_device(np.rint(shares * (n - 1)).astype(np.int64), ordered))
+    quantiles = (1 - np.cos(np.linspace(0, np.pi, QUANTILES))) / 2
+    marks = xp.take(ordered, to_device(np.rint(quantiles * (n - 1)).astype(np.int64), ordered))
     starts = xp.searchsorted(ordered, marks, side="left")
     stops = xp.searchsorted(ordered, marks, side="right")
     return np.union1d(to_host(starts), to_host(stops))[1:-1]

@@ -30,31 +30,32 @@ def to_interval(values: Array, low: float, high: float) -> FloatArray:
 
 @dataclass(frozen=True)
 class Scaled:
-    """A variable whose `basis` (its values or their ranks) runs from `low` to `high`."""
+    """A variable and its `scores` (its values or their ranks), which run from `low` to `high`."""
 
     values: Array
-    basis: Array
+    scores: Array
     low: float
     high: float
 
     def at(self, rows: IntArray | slice) -> FloatArray:
-        return to_interval(self.basis[rows], self.low, self.high)
+        """The scores of these rows, on [-1, 1]."""
+        return to_interval(self.scores[rows], self.low, self.high)
 
     def values_between(self, start: float, stop: float) -> tuple[float, float]:
         """The part of the data's range that [start, stop] stands for."""
-        shares: Floats = (np.clip([start, stop], -1, 1) + 1) / 2
-        low, high = ((1 - shares) * self.low + shares * self.high).tolist()
-        if self.basis is self.values:
+        fractions: Floats = (np.clip([start, stop], -1, 1) + 1) / 2
+        low, high = ((1 - fractions) * self.low + fractions * self.high).tolist()
+        if self.scores is self.values:
             return low, high
         xp = namespace(self.values)
-        inside = self.values[(self.basis >= low) & (self.basis <= high)]
+        inside = self.values[(self.scores >= low) & (self.scores <= high)]
         return float(xp.min(inside)), float(xp.max(inside))
 
 
 def scale(values: Array, scaling: Scaling) -> Scaled:
     xp = namespace(values)
-    basis = mid_ranks(values) if scaling == "rank" else values
-    return Scaled(values, basis, float(xp.min(basis)), float(xp.max(basis)))
+    scores = mid_ranks(values) if scaling == "rank" else values
+    return Scaled(values, scores, float(xp.min(scores)), float(xp.max(scores)))
 
 
 def robustly_standardised(column: FloatArray, negligible: float = 0.0) -> tuple[FloatArray, float]:

@@ -16,20 +16,22 @@ from ..arrays import FloatArray, Floats, Indices, as_floats, namespace, to_devic
 Wavelet: TypeAlias = Literal["linear", "haar", "cubic"]
 
 # Haar's splines jump at the knots, so a value that rounding left just short of one counts as on it.
-KNOT_SLACK = 1e-9
+KNOT_TOLERANCE = 1e-9
 
 
 def _box(offsets: FloatArray) -> FloatArray:
-    return as_floats((offsets >= -KNOT_SLACK) & (offsets < 1 - KNOT_SLACK))
+    """Haar's scaling function: 1 on [0, 1)."""
+    return as_floats((offsets >= -KNOT_TOLERANCE) & (offsets < 1 - KNOT_TOLERANCE))
 
 
 def _hat(offsets: FloatArray) -> FloatArray:
-    """Eq. 2."""
+    """The linear B-spline max(1 - |t|, 0) (Eq. 2)."""
     xp = namespace(offsets)
     return xp.clip(1 - xp.abs(offsets), 0.0, 1.0)
 
 
 def _cubic(offsets: FloatArray) -> FloatArray:
+    """The cubic B-spline ((2 - |t|)₊³ - 4 (1 - |t|)₊³) / 6."""
     outer, inner = 2 * _hat(offsets / 2), _hat(offsets)
     values: FloatArray = (outer * outer * outer - 4 * inner * inner * inner) / 6
     return values
@@ -80,6 +82,7 @@ class WaveletSystem:
 
 @cache
 def wavelet_system(wavelet: Wavelet, level: int) -> WaveletSystem:
+    """Every wavelet up to `level` that is not zero on the interval."""
     family = FAMILIES[wavelet]
     shifts = list(family.knots(0))
     weights, levels = np.eye(len(shifts)), [0] * len(shifts)
@@ -97,6 +100,7 @@ def wavelet_system(wavelet: Wavelet, level: int) -> WaveletSystem:
 
 
 def _two_scale(mask: dict[int, float], shifts: list[int], fine: range) -> Floats:
+    """The two-scale relation as a matrix: a row for each shift, and a column for each fine knot."""
     return np.array([[mask.get(k - 2 * m, 0.0) for k in fine] for m in shifts])
 
 

@@ -1,6 +1,7 @@
 """The PC algorithm on numbered nodes: `find_skeleton`, `find_colliders`, then `orient`.
 
-The numbering only settles exact ties between p-values.
+See Spirtes, Glymour and Scheines (2000), Causation, Prediction, and Search. The numbering only
+settles exact ties between p-values.
 """
 
 from .colliders import find_colliders

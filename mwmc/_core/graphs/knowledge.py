@@ -1,19 +1,21 @@
-"""What is known of the graph before any test."""
+"""Background knowledge: required and forbidden arrows, and tiers."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+
+from ..arrays import Mask
 
 Pair: TypeAlias = tuple[int, int]
-Relation: TypeAlias = NDArray[np.bool]
+# A square matrix over the nodes.
+Relation: TypeAlias = Mask
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """Entry (a, b) of each matrix speaks of an arrow from a to b.
+    """Entry (a, b) of each matrix is about the arrow from a to b.
 
     Attributes
     ----------
@@ -55,7 +57,7 @@ class Knowledge:
 
 
 def with_arrow(before: Relation, a: int, b: int) -> Relation:
-    """The transitive order `before`, once a precedes b too."""
+    """The transitive closure of the order `before` with a before b."""
     earlier, later = before[:, a].copy(), before[b].copy()
     earlier[a] = later[b] = True
     return before | np.outer(earlier, later)

@@ -20,12 +20,12 @@ Test: TypeAlias = Callable[[Given, Sequence[Pair]], Answers]
 
 # Listing this many tests takes about 1 GB, and running them some hours.
 MOST_TESTS_AT_ONE_DEPTH = 5 * 10**6
-# The number of depths is not known in advance. Each is shown as this share of what remains.
-_SHARE_OF_A_DEPTH = 0.3
+# The number of depths is not known in advance. Each is shown as this fraction of the rest.
+_FRACTION_PER_DEPTH = 0.3
 
 
 class Finding(NamedTuple):
-    """A pair's largest p-value, and the set that gave it."""
+    """A pair's largest p-value, and the conditioning set that gave it."""
 
     pvalue: float
     given: Given
@@ -33,7 +33,7 @@ class Finding(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """A test and its level.
+    """A test of conditional independence, and its significance level.
 
     `stand_ins` names the node that is tested in place of each: itself, or one of which it is a
     copy. Copies are never conditioned on one another, which would cut both from the graph.
@@ -49,16 +49,16 @@ class Search:
         return x, y
 
     def run(
-        self, questions: Iterable[tuple[Pair, Given]], share: float
+        self, queries: Iterable[tuple[Pair, Given]], fraction: float
     ) -> Iterator[tuple[Pair, Finding]]:
-        """Answer each distinct question once, set by set."""
+        """Test each distinct query once, set by set. They are this `fraction` of the whole job."""
         groups: dict[Given, set[Pair]] = defaultdict(set)
-        for pair, given in questions:
+        for pair, given in queries:
             groups[given].add(pair)
         total = sum(map(len, groups.values()))
         for given in sorted(groups):
             for pair, pvalue in self.test(given, sorted(groups[given])):
-                self.advance(share / total)
+                self.advance(fraction / total)
                 yield pair, Finding(pvalue, given)
 
 
@@ -77,7 +77,7 @@ class Skeleton:
 
 
 def find_skeleton(search: Search, knowledge: Knowledge, max_depth: int | None) -> Skeleton:
-    """Every set of a size is tried before any edge goes, so no result depends on an order."""
+    """PC-stable: all sets of one size are tried before any edge goes, so order plays no part."""
     adjacent = knowledge.possible | knowledge.possible.T
     required = knowledge.required | knowledge.required.T
     pending = list(combinations(range(len(adjacent)), 2))
@@ -90,10 +90,12 @@ def find_skeleton(search: Search, knowledge: Knowledge, max_depth: int | None) -
             {search.stand_ins[node] for node in np.flatnonzero(column).tolist()}
             for column in (adjacent & knowledge.possible).T
         ]
-        questions = _questions(search, pending, parents, depth)
-        share = _SHARE_OF_A_DEPTH * (1 - _SHARE_OF_A_DEPTH) ** depth if max_depth != 0 else 1.0
+        queries = _queries(search, pending, parents, depth)
+        fraction = (
+            _FRACTION_PER_DEPTH * (1 - _FRACTION_PER_DEPTH) ** depth if max_depth != 0 else 1.0
+        )
         best: dict[Pair, Finding] = {}
-        for pair, finding in search.run(questions, share):
+        for pair, finding in search.run(queries, fraction):
             best[pair] = _larger(best.get(pair), finding)
             deepest, n_tests = depth, n_tests + 1
         if not best:
@@ -112,7 +114,7 @@ def _larger(known: Finding | None, new: Finding) -> Finding:
     return new if known is None or new.pvalue > known.pvalue else known
 
 
-def _questions(
+def _queries(
     search: Search, pairs: Sequence[Pair], parents: Sequence[set[int]], depth: int
 ) -> Iterator[tuple[Pair, Given]]:
     """Each pair with each set of `depth` possible parents of one of its ends."""

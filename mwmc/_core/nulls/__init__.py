@@ -1,1 +1,1 @@
-"""Null distributions: by permutation, by sign flips, and by large deviations."""
+"""Null distributions: by permutation, by sign flips (drawn or by formula), by large deviations."""

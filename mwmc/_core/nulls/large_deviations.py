@@ -1,9 +1,9 @@
-"""How rarely a permutation makes two functions as correlated as they are.
+"""The large-deviation approximation to the permutation tail of a correlation.
 
-The chance falls as exp(-n I), where I is the least mutual information that a joint law with the
-two margins needs for that correlation. The *deviance* 2 n I is nearly chi-squared far into the
-tail, also where n r^2 is not: for rare values, skewed functions and small samples. For two binary
-variables it is the G statistic with Yates' correction.
+By Sanov's theorem the tail falls as exp(-n I), where I is the least mutual information of a joint
+law that has the two margins and that correlation. The *deviance* 2 n I is nearly chi-squared far
+into the tail, also where n r² is not: for rare values, skewed functions and small samples. For two
+binary variables it is the G statistic with Yates' correction.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ TINY = 1e-13
 
 
 def log_chi2_tail(value: Floats, freedom: Floats) -> Floats:
-    """Where the tail underflows, its leading term takes over."""
+    """log P(χ² ≥ value). Where that underflows, the first term of its asymptotic series is used."""
     half, shape = np.maximum(value, TINY) / 2, np.maximum(freedom, 1) / 2
     tail = chdtrc(2 * shape, 2 * half)
     leading = (shape - 1) * np.log(half) - half - gammaln(shape)
@@ -36,28 +36,32 @@ def log_normal_tails(square: Floats) -> Floats:
 
 
 def deviance(f: Floats, x_counts: Floats, g: Floats, y_counts: Floats, r: Floats) -> Floats:
-    """For functions that are not constant, with correlation r >= 0. Bins are the first axis."""
+    """2 n I for functions f and g of bins with these counts, whose correlation is r ≥ 0.
+
+    Neither may be constant. Bins run along the first axis, and pairs of columns along the second.
+    """
     n = x_counts.sum(axis=0)
-    (a, p, a_gap), (b, q, b_gap) = four_points(f, x_counts / n), four_points(g, y_counts / n)
+    (a, p, a_gap), (b, q, b_gap) = lobatto_rule(f, x_counts / n), lobatto_rule(g, y_counts / n)
     # The continuity correction: half of the step by which the sum of products moves.
-    r = np.clip(r - a_gap * b_gap / (2 * n), 0, GREATEST_SHARE * _greatest_correlation(a, p, b, q))
-    found: Floats = 2 * np.maximum(n - ROWS_LOST, 0) * information(a, p, b, q, r)
+    r = np.clip(r - a_gap * b_gap / (2 * n), 0, GREATEST_SHARE * _frechet_bound(a, p, b, q))
+    found: Floats = 2 * np.maximum(n - ROWS_LOST, 0) * least_information(a, p, b, q, r)
     return found
 
 
-def four_points(values: Floats, shares: Floats) -> tuple[Floats, Floats, Floats]:
-    """Lobatto's rule for the standardised values, and the widest gap between them.
+def lobatto_rule(values: Floats, probabilities: Floats) -> tuple[Floats, Floats, Floats]:
+    """The four-point Gauss-Lobatto rule of a discrete law, once that is standardised.
 
-    Its four points and their weights have the same extremes and first five moments.
+    Returns the points, their weights, and the widest gap between the law's own values. The rule
+    has the same extremes as the law, and the same first five moments.
     """
-    values = values - _dot(values, shares)
-    values /= np.sqrt(_dot(values * values, shares))
-    ordered = np.where(shares > 0, values, np.nan)
+    values = values - _dot(values, probabilities)
+    values /= np.sqrt(_dot(values * values, probabilities))
+    ordered = np.where(probabilities > 0, values, np.nan)
     ordered.sort(axis=0)
     low, high = ordered[0], np.fmax.reduce(ordered)
     gap = np.fmax.reduce(np.diff(ordered, axis=0))
     # The inner points are Gauss's two for the law that is weighted by the distances to the ends.
-    inner = shares * (values - low) * (high - values)
+    inner = probabilities * (values - low) * (high - values)
     mass = inner.sum(axis=0) + TINY
     centre = _dot(values, inner) / mass
     offsets = values - centre
@@ -79,18 +83,22 @@ def _dot(left: Floats, right: Floats) -> Floats:
     return total
 
 
-def _greatest_correlation(a: Floats, p: Floats, b: Floats, q: Floats) -> Floats:
-    """That of the two laws in the same order."""
+def _frechet_bound(a: Floats, p: Floats, b: Floats, q: Floats) -> Floats:
+    """The greatest E[ab] of a joint law with margins (a, p) and (b, q), whose points ascend.
+
+    It is that of the Fréchet-Hoeffding upper bound, which pairs equal quantiles.
+    """
     a_ends, b_ends = np.cumsum(p, axis=0)[:, None], np.cumsum(q, axis=0)
     shared = np.minimum(a_ends, b_ends) - np.maximum(a_ends - p[:, None], b_ends - q)
     greatest: Floats = np.einsum("ijp,ip,jp->p", np.maximum(shared, 0), a, b)
     return greatest
 
 
-def information(a: Floats, p: Floats, b: Floats, q: Floats, r: Floats) -> Floats:
+def least_information(a: Floats, p: Floats, b: Floats, q: Floats, r: Floats) -> Floats:
     """The least mutual information of a law with margins (a, p) and (b, q) and E[ab] = r.
 
-    By duality, the greatest t r + sum_j q_j s_j - sum_i p_i log sum_j q_j exp(t a_i b_j + s_j).
+    By duality it is the maximum of t r + Σ_j q_j s_j - Σ_i p_i log Σ_j q_j exp(t a_i b_j + s_j)
+    over t and s, which a damped Newton iteration finds.
     """
     size = len(b)
     found, active = np.zeros(len(r)), np.arange(len(r))
@@ -112,7 +120,7 @@ def information(a: Floats, p: Floats, b: Floats, q: Floats, r: Floats) -> Floats
         change = products * step[0]
         step[0] = 0
         change += step - np.einsum("ijp,jp->ip", given, step)[:, None]
-        # Exponentials outrun their quadratic model. A step of this length always gains.
+        # Newton's quadratic model understates an exponential. This shorter step always gains.
         rise = change.max(axis=(0, 1)) + TINY
         length = np.log1p(rise) / rise
         given *= np.exp(change * length)

@@ -12,7 +12,7 @@ def exceedances(statistics: Floats, tolerance: float) -> int:
 
 
 def pvalue(count: int, n_resamples: int) -> float:
-    """Algorithm 1, line 27: the sample counts as one of the permutations."""
+    """(1 + count) / (1 + B): the sample counts as a permutation (Ren et al., Algorithm 1)."""
     return (1 + count) / (1 + n_resamples)
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import FloatArray, Floats, namespace, to_host
 from ..execution import spans
 from ..linalg import Span, centred, mean_squares, moments
-from .graph import Graph
+from .graph import NeighbourGraph
 
 # Residuals below this share of a component's variance are rounding error.
 _EXPLAINED = 1e-20
@@ -20,14 +20,14 @@ def complete(variable: FloatArray) -> Floats:
 
 
 def incomplete(variable: FloatArray) -> Floats:
-    """Eq. 7."""
+    """Eq. 7: the incomplete U-statistic that pairs row i with row i + n // 2."""
     half = variable.shape[1] // 2
     steps = variable[:, :half] - variable[:, half : 2 * half]
     return moments(steps, steps) / 2
 
 
-def paired(variable: FloatArray, graph: Graph, chunk: int) -> Floats:
-    """Eq. 9 and 11.
+def paired(variable: FloatArray, graph: NeighbourGraph, chunk: int) -> Floats:
+    """Eq. 9 and 11: Σ w_ij (v_i - v_j)(v_i - v_j)ᵀ / 2 over the graph's pairs.
 
     The pairs between two cells add up to the step between their means and the scatter in each.
     """
@@ -40,7 +40,7 @@ def paired(variable: FloatArray, graph: Graph, chunk: int) -> Floats:
 
 
 def schur(variable: FloatArray, z: FloatArray) -> Floats:
-    """Eq. 5, as the covariance of least-squares residuals, which does not cancel."""
+    """The Schur complement (Eq. 5), as the covariance of residuals, which avoids cancellation."""
     _, sizes, axes = namespace(z).linalg.svd(centred(z), full_matrices=False)
     rank = int(np.count_nonzero(to_host(sizes) > _SINGULAR * float(sizes[0])))
     if rank >= z.shape[1] - 1:
@@ -60,7 +60,10 @@ def unexplained(
 
 
 def rv(covariance: Floats, width: int) -> float:
-    """Eq. 4 for the first `width` components against the rest; 0 if either side is constant."""
+    """Escoufier's RV coefficient ‖Cxy‖² / (‖Cxx‖ ‖Cyy‖) (Eq. 4), or 0 if x or y is constant.
+
+    x is the first `width` components, and y the rest.
+    """
     x, y = slice(width), slice(width, None)
     sizes = [float(np.abs(covariance[side, side]).max()) for side in (x, y)]
     if not all(sizes):

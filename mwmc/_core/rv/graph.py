@@ -20,17 +20,25 @@ KERNELS: dict[Kernel, Callable[[FloatArray], FloatArray]] = {
 }
 
 # Distances within this share of each other are equal but for rounding or a change of units.
-TIE = 1e-9
+RELATIVE_TIE = 1e-9
 # The probes misjudge a count by about a tenth, and a second search costs as much as the first.
 _MARGIN = 1.25
 
 
 @dataclass(frozen=True)
-class Graph:
+class NeighbourGraph:
     """Weights of pairs of observations, which add up to 1.
 
-    Each pair inside a cell weighs `inside`. The pairs between the cells `first[k]` and
-    `second[k]` together weigh `weights[k]`. `count` pairs are used, the farthest `radius` apart.
+    Attributes
+    ----------
+    cells
+        Observations with equal z, whose pairs would be too many to list.
+    inside
+        The weight of each pair inside a cell.
+    first, second, weights
+        The links: the pairs between cells `first[k]` and `second[k]` together weigh `weights[k]`.
+    count, radius
+        How many pairs are used, and the distance of the farthest.
     """
 
     cells: Groups
@@ -61,8 +69,8 @@ class Graph:
         a, b = (xp.take(means, end[start:stop], axis=1) for end in (self.first, self.second))
         return a - b
 
-    def contrasts(self, variable: FloatArray) -> FloatArray:
-        """Σ_j w_ij (v_i - v_j) / 2 for each i. Its product with u is Eq. 11."""
+    def laplacian(self, variable: FloatArray) -> FloatArray:
+        """Half the graph Laplacian: Σ_j w_ij (v_i - v_j) / 2. Its product with u is Eq. 11."""
         means, deviations = self.cells.means_and_deviations(variable)
         flows = self.weights * self.steps(means, 0, self.weights.shape[0])
         sums: FloatArray = self.degrees() * deviations + self.cells.at_rows(
@@ -82,18 +90,20 @@ class _Links:
 
 
 class Neighbours:
-    """The observations, ready to be paired."""
+    """The distinct points of z, and a search for the close pairs among them."""
 
     def __init__(self, space: Space, norm: Norm, execution: Execution) -> None:
         xp = namespace(space.coordinates)
         self._cells = cells = Groups.of(xp.unstack(space.coordinates))
         self._points = gather(space.coordinates.T, cells.representatives)
-        self._search = searcher(self._points, space.numeric + len(space.levels), norm, execution)
+        self._search = searcher(
+            self._points, space.numeric + len(space.categories), norm, execution
+        )
         self._equal = int(xp.sum(cells.sizes * (cells.sizes - 1))) // 2
         self._unit, self._norm, self._chunk = space.unit, norm, execution.chunk
 
-    def within(self, radius: float, kernel: Kernel) -> Graph:
-        """Eq. 9."""
+    def within(self, radius: float, kernel: Kernel) -> NeighbourGraph:
+        """Eq. 9: the pairs that are at most `radius` apart."""
         links = self._links(radius / self._unit)
         xp = namespace(links.counts)
         count = self._equal + int(xp.sum(links.counts))
@@ -104,13 +114,13 @@ class Neighbours:
             )
         return self._graph(links, links.counts, radius / self._unit, kernel, count)
 
-    def nearest(self, count: int, kernel: Kernel) -> Graph:
-        """Eq. 10. Pairs that tie for the last places share them: the mean over all their orders."""
+    def nearest(self, count: int, kernel: Kernel) -> NeighbourGraph:
+        """Eq. 10: the `count` nearest pairs. Those that tie for the last places share them."""
         xp, wanted = namespace(self._points), count - self._equal
         if wanted <= 0:
             return self.within(0.0, kernel)
         radius, links = self._closest(wanted)
-        nearer = links.lengths < radius * (1 - TIE)
+        nearer = links.lengths < radius * (1 - RELATIVE_TIE)
         places = wanted - float(xp.sum(links.counts[nearer]))
         share = places / float(xp.sum(links.counts[~nearer]))
         used = xp.where(nearer, links.counts, share * links.counts)
@@ -124,34 +134,38 @@ class Neighbours:
         while True:
             count = asked + math.ceil(target)
             reach = self._search.reach(count) if count < asked * size else math.inf
-            links = self._links(reach * (1 + 3 * TIE))
+            links = self._links(reach * (1 + 3 * RELATIVE_TIE))
             order = xp.argsort(links.lengths, stable=False)
             last = int(xp.count_nonzero(xp.cumulative_sum(xp.take(links.counts, order)) < wanted))
             if last < order.shape[0]:
                 radius = float(links.lengths[int(order[last])])
-                if radius <= reach * (1 + 2 * TIE):  # so all that tie with it were found
+                if radius <= reach * (1 + 2 * RELATIVE_TIE):  # so all that tie with it were found
                     return radius, _up_to(links, radius)
             target *= 2
 
     def _links(self, radius: float) -> _Links:
-        first, second = self._search.within(radius * (1 + 2 * TIE))
+        """The pairs of cells that are at most `radius` apart, or tie with it."""
+        first, second = self._search.within(radius * (1 + 2 * RELATIVE_TIE))
         lengths = distances(self._points, first, second, self._norm, self._chunk)
         counts = gather(self._cells.sizes, first) * gather(self._cells.sizes, second)
         return _up_to(_Links(first, second, lengths, counts), radius)
 
     def _graph(
         self, links: _Links, used: FloatArray, radius: float, kernel: Kernel, count: int
-    ) -> Graph:
+    ) -> NeighbourGraph:
+        """Kernel weights for links of which so many pairs are `used`."""
         xp = namespace(used)
-        inner = links.lengths < radius * (1 - TIE)
+        inner = links.lengths < radius * (1 - RELATIVE_TIE)
         # Pairs that are all at the radius are equally good, though the kernel gives them nothing.
         shape = KERNELS[kernel if self._equal or bool(xp.any(inner)) else "uniform"]
         weights = used * shape(xp.where(inner, links.lengths / (radius or 1.0), as_floats(~inner)))
         total = self._equal + float(xp.sum(weights))
         ends = links.first, links.second
-        return Graph(self._cells, 1 / total, *ends, weights / total, count, radius * self._unit)
+        return NeighbourGraph(
+            self._cells, 1 / total, *ends, weights / total, count, radius * self._unit
+        )
 
 
 def _up_to(links: _Links, radius: float) -> _Links:
-    kept = links.lengths <= radius * (1 + TIE)
+    kept = links.lengths <= radius * (1 + RELATIVE_TIE)
     return _Links(links.first[kept], links.second[kept], links.lengths[kept], links.counts[kept])

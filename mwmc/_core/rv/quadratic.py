@@ -18,14 +18,15 @@ from ..groups import indicators
 from ..linalg import Span, moments, principal_components, standardised, whitener
 from ..regression import Confounders
 from .covariance import unexplained
-from .graph import Graph
+from .graph import NeighbourGraph
 
 Operator: TypeAlias = Callable[[FloatArray], FloatArray]
 
 # Products are regressed on if there are this many rows for each, and they take at most 160 MB.
 _ROWS_PER_PRODUCT = 3
 _MOST_PRODUCT_VALUES = 20_000_000
-# Random quadratic forms that measure how much of one gets through. Each is good to about a fifth.
+# Random quadratic forms, which calibrate the U-statistic against Eq. 11. Each gives the ratio of
+# the two to about a fifth.
 _FORMS = 16
 
 
@@ -48,16 +49,17 @@ def quadratic(confounders: Confounders) -> Quadratic:
     complete = d * (d - 1) / 2 <= min(n / _ROWS_PER_PRODUCT, _MOST_PRODUCT_VALUES / n)
     factors = np.triu_indices(d) if complete else (np.arange(d), np.arange(d))
     curved = standardised(rows_at(z, factors[0]) * rows_at(z, factors[1]))
-    categories = [standardised(indicators(codes)) for codes in confounders.codes]
-    span = Span.of(xp.concat([z, curved, *categories]))
+    factor_terms = [standardised(indicators(codes)) for codes in confounders.codes]
+    span = Span.of(xp.concat([z, curved, *factor_terms]))
     return Quadratic(z, span, complete)
 
 
-def allowance(terms: Quadratic, graph: Graph, rng: np.random.Generator) -> Operator:
-    """For residuals on `terms`, the part of `graph.contrasts` that z's products account for."""
+def allowance(terms: Quadratic, graph: NeighbourGraph, rng: np.random.Generator) -> Operator:
+    """For residuals on `terms`, the part of `graph.laplacian` that z's products account for."""
     xp, z = namespace(terms.z), terms.z
     white = principal_components(z)
-    # Each row's term with itself, less what the squares, which residuals lack, add to it.
+    # The terms i = j, which the U-statistic leaves out. The residuals are orthogonal to z's
+    # squares, so the squares' part of those terms is absent already.
     squares = to_device(whitener(moments(z, z) ** 2), z) @ (z * z)
     own = xp.sum(white * white, axis=0) ** 2 - xp.sum(squares * squares, axis=0)
 
@@ -65,11 +67,12 @@ def allowance(terms: Quadratic, graph: Graph, rng: np.random.Generator) -> Opera
         return xp.sum((matrix @ white) * white, axis=0)
 
     def curvature(variable: FloatArray) -> FloatArray:
+        """Σ_{j≠i} (z_i · z_j)² v_j for each i."""
         return xp.stack([form((white * v) @ white.T) - own * v for v in xp.unstack(variable)])
 
     matrices = to_device(rng.standard_normal((_FORMS, *[white.shape[0]] * 2)), z)
     forms = xp.stack([form(matrix) for matrix in xp.unstack(matrices)])
     forms = unexplained(forms, terms.span.exact_residuals(forms))
-    passed, measured = (float(xp.sum(forms * of(forms))) for of in (graph.contrasts, curvature))
-    share = passed / measured if measured else 0.0
-    return lambda variable: share * curvature(variable)
+    passed, measured = (float(xp.sum(forms * of(forms))) for of in (graph.laplacian, curvature))
+    ratio = passed / measured if measured else 0.0
+    return lambda variable: ratio * curvature(variable)

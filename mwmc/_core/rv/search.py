@@ -19,7 +19,7 @@ _CANCELLATION = 1e-12
 _LEAF_SIZE = 16
 
 
-class Search(Protocol):
+class PairSearch(Protocol):
     def reach(self, count: int) -> float:
         """About the `count`-th smallest distance from a probe to a point, itself included."""
 
@@ -28,13 +28,16 @@ class Search(Protocol):
 
 
 def probes(size: int) -> Indices:
-    """Points that stand for all. A cluster that they miss has fewer pairs than there are points."""
+    """An even sample of 4 √size points, whose distances estimate those of all.
+
+    A cluster that it misses has fewer pairs than there are points.
+    """
     count = min(size, 4 * math.isqrt(size))
     return (2 * np.arange(count) + 1) * size // (2 * count)
 
 
-def searcher(points: FloatArray, dimension: int, norm: Norm, execution: Execution) -> Search:
-    """A tree prunes little unless there are several points for each of 4^dimension boxes."""
+def searcher(points: FloatArray, dimension: int, norm: Norm, execution: Execution) -> PairSearch:
+    """A k-d tree if there are about 4^dimension points or more. With fewer it prunes little."""
     few = dimension <= math.log2(points.shape[0]) / 2 + 1
     return Tree(points, norm) if few else Tiles(points, norm, execution)
 

@@ -4,6 +4,9 @@ The rows are put in an order and cut into cycles. A *round* holds several permut
 x along the cycles, against y. The first round starts from the sample itself, and each later one,
 a coset, from a random permutation of x. Under independence the rounds are exchangeable and so
 are the shifts in a round, so the sample's statistic is equally likely to take any rank.
+
+For tests on a group of permutations, see Hemerik and Goeman (2018), Exact testing with random
+permutations, TEST 27.
 """
 
 import math
@@ -63,7 +66,7 @@ class Design:
 
 
 def free_design(like: Array, draws: int, workload: Workload, rng: np.random.Generator) -> Design:
-    """For exchangeable rows."""
+    """For exchangeable rows: equal cycles through a random order of the rows."""
     n = like.shape[0]
     length = cheapest_length(n, draws, workload)
     rounds, per_round, dropped = _rounds(draws, length, rng)
@@ -133,14 +136,17 @@ def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
 def _equal_cycles(
     n: int, length: int, count: int, per_round: int, rng: np.random.Generator
 ) -> tuple[Cycles, ...]:
-    """`count` cycles, and the rows left over as cycles of one."""
+    """`count` cycles of this length, and the rows left over as cycles of length 1."""
     shifts = np.arange(length) if per_round == length else _shifts(length, per_round, rng)
     fixed = Cycles(length * count, 1, n - length * count, np.zeros(per_round, dtype=np.int64))
     return (Cycles(0, length, count, shifts), fixed)[: 2 if fixed.count else 1]
 
 
 def _rounds(draws: int, most: int, rng: np.random.Generator) -> tuple[int, int, Indices]:
-    """The fewest equal rounds, their size, and a random surplus that spares the identity."""
+    """The fewest equal rounds that hold `draws` permutations, their size, and the surplus.
+
+    The surplus permutations are picked at random, and the identity is never among them.
+    """
     rounds = -(-draws // most)
     per_round = -(-draws // rounds)
     total = rounds * per_round
@@ -150,7 +156,7 @@ def _rounds(draws: int, most: int, rng: np.random.Generator) -> tuple[int, int, 
 
 
 def _shifts(length: int, count: int, rng: np.random.Generator) -> Indices:
-    """An exchangeable sequence of shifts, as distinct as can be, seen from its first."""
+    """Random shifts, drawn without replacement as far as possible, less the first: it becomes 0."""
     picks = rng.permutation(max(length, count))[:count]
     shifts: Indices = (picks - picks[0]) % length
     return shifts

@@ -28,7 +28,7 @@ class Workload:
 
 @cache
 def _fft_costs() -> Floats:
-    """Nanoseconds a value for each length, as measured: a pass of radix p costs about p / 20."""
+    """An FFT's nanoseconds a value, by length. A pass of radix p takes about p / 20."""
     rest = np.arange(LONGEST_CYCLE + 1)
     radices = np.zeros(LONGEST_CYCLE + 1)
     for prime in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31):
