@@ -4,6 +4,7 @@ import array_api_strict
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 import mwmc
 from mwmc._core.omnibus import permuted
@@ -20,12 +21,41 @@ MARGINS = {
 seeds = st.integers(0, 2**32 - 1)
 
 
+# Values that a change of units keeps apart: ties, mostly zeros, a fine grid, and outliers.
+VALUES = [
+    st.integers(0, 1),
+    st.integers(-3, 3),
+    st.sampled_from([0, 0, 0, 0, 0, -0.0, 0.5, 7]),
+    st.integers(-200, 200).map(lambda k: k / 64),
+    st.integers(-50, 50) | st.sampled_from([-2000, 1000]),
+]
+# The ends of float64, and neighbouring floats.
+EXTREME_VALUES = [
+    st.floats(allow_nan=False, allow_infinity=False),
+    st.sampled_from([0, 5e-324, 1e-323, -5e-324, 1e-300]),
+    st.sampled_from([np.finfo(float).min, -1e308, 0, 1e308, np.finfo(float).max]),
+    st.integers(0, 4).map(lambda k: 1 + k * 2.0**-52),
+]
+
+
+def columns(n, extreme=False):
+    """n values of one kind, each drawn by Hypothesis, which can then shrink them."""
+    kinds = st.sampled_from(VALUES + EXTREME_VALUES if extreme else VALUES)
+    return kinds.flatmap(lambda values: arrays(float, n, elements=values, fill=st.nothing()))
+
+
+def row_orders(n):
+    return st.permutations(range(n)).map(np.array)
+
+
 @st.composite
-def pairs(draw, smallest=4, largest=60):
-    """Samples that are continuous, heavy-tailed or tied, and dependent or not."""
-    rng, n = np.random.default_rng(draw(seeds)), draw(st.integers(smallest, largest))
-    x, y = (MARGINS[draw(st.sampled_from(list(MARGINS)))](rng, n) for _ in "xy")
-    return x, y + draw(st.sampled_from([0, 0, 1])) * x
+def pairs(draw, smallest=4, largest=60, extreme=False):
+    """Two columns, of which the second is unrelated to the first, or follows it in most rows."""
+    n = draw(st.integers(smallest, largest))
+    x, y = draw(columns(n, extreme)), draw(columns(n, extreme))
+    if draw(st.booleans()):
+        y = np.where(np.arange(n) % 4, x, y)
+    return x, y
 
 
 def dependent(n, strength=0.3, seed=0):

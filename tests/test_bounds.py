@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from scipy.stats import norm
 
 import mwmc
 from mwmc import bounds
 from mwmc._core.bases.wavelets import splines, wavelet_system
+from tests import literal
 from tests.samples import pairs, seeds
 
 kappas = st.floats(0.001, 0.099)
@@ -26,35 +29,76 @@ def test_lemmas_2_and_3_by_enumeration(pair, wavelet):
     assert covariances.var(axis=1).max() <= 3 / n
 
 
+def centred_wavelets(values, level, probabilities):
+    """Every wavelet at these values, a row each, by the paper's formulas."""
+    shifts = [(j, m) for j in range(level + 1) for m in range(-(2**j), 2**j + 1)]
+    f = np.array([literal.mapping(values, j, m) for j, m in shifts])
+    return f - (f @ probabilities)[:, None]
+
+
 @settings(max_examples=15)
-@given(kappas, st.integers(0, 2), seeds)
-def test_theorem_3(kappa, level, seed):
-    """The population is a fair coin and its copy. Only near 1e8 rows does Eq. 6 say anything, so
-    the sample is a count of heads, and the package's coefficient checks the count's formula."""
+@given(
+    arrays(float, (4, 4), elements=st.integers(0, 9), fill=st.nothing()),
+    st.integers(0, 2),
+    kappas,
+    seeds,
+)
+def test_theorem_3(weights, level, kappa, seed):
+    """Eq. 6 is above 1 until 1e7 rows, so the errors are held to a far smaller bound as well.
 
-    def of_share(heads, n):
-        variance = heads * (1 - heads) * n / (n - 1)
-        return variance / (variance + kappa)
+    The population is a table, whose coefficient is known. The coefficient's error is at most that
+    of its worst correlation, and the delta method gives each one's standard error.
+    """
+    n, points, delta = 20_000, np.array([-1, -0.4, 0.1, 1]), 0.05
+    weights = (weights + np.eye(4)).ravel()  # so that every sample has the whole range
+    (x, y), p = (v.ravel() for v in np.meshgrid(points, points)), weights / weights.sum()
+    f, g = (centred_wavelets(v, level, p) for v in (x, y))
+    f, g = (h / np.sqrt(h**2 @ p + kappa)[:, None] for h in (f, g))
+    r = (f * p) @ g.T
+    influence = f[:, None] * g - r[..., None] * (f[:, None] ** 2 + g**2) / 2
+    deviation = np.sqrt(np.max(influence**2 @ p - (influence @ p) ** 2))
+    sharp = norm.isf(delta / 2 / r.size) * deviation / np.sqrt(n)
+    assert sharp < min(0.04, bounds.estimation_error(n, level=level, kappa=kappa, delta=delta))
 
-    coins = np.repeat([0, 1], [30, 20])
-    assert mwmc.coefficient(coins, coins, level=level, kappa=kappa) == pytest.approx(
-        of_share(0.4, 50)
+    samples = np.random.default_rng(seed).choice(16, (20, n), p=p)
+    found = [mwmc.coefficient(x[rows], y[rows], level=level, kappa=kappa) for rows in samples]
+    errors = np.array(found) - np.abs(r).max()
+    assert np.mean(np.abs(errors) > sharp) <= delta
+    assert abs(errors.mean()) < 0.5 * sharp
+
+
+@settings(max_examples=15)
+@given(pairs(20, 40), st.integers(0, 2), st.floats(0.001, 2), seeds)
+def test_theorem_4(pair, level, kappa, seed):
+    """Eq. 11 is 45 times too large or more, so the null must match that of plain shuffles too.
+
+    The proof is Markov's inequality for the sum of the squared correlations, whose mean over all
+    permutations is known exactly.
+    """
+    n, rng = len(pair[0]), np.random.default_rng(seed)
+    null = mwmc.wit(*pair, level=level, kappa=kappa, n_resamples=2999, rng=seed).null_distribution
+    f, g = (centred_wavelets(v, level, np.full(n, 1 / n)) for v in pair)
+    f, g = (h / np.sqrt(np.sum(h * h, axis=1) + kappa * (n - 1))[:, None] for h in (f, g))
+    orders = rng.permuted(np.tile(np.arange(n), (3000, 1)), axis=1)
+    shuffled = np.abs(f[:, orders] @ g.T).max(axis=(0, 2))
+    mean_square = np.sum(f * f) * np.sum(g * g) / (n - 1)
+    for delta in (0.5, 0.1):
+        low, high = np.quantile(shuffled, [0.95 - delta, 1.05 - delta])
+        assert low - 1e-9 <= np.quantile(null, 1 - delta) <= high + 1e-9
+        markov = np.sqrt(mean_square / delta)
+        assert np.mean(null > markov + 1e-9) <= delta
+        assert markov <= bounds.permutation_bound(n, level=level, kappa=kappa, delta=delta)
+
+
+@given(st.integers(4, 10**12), st.integers(0, 8), kappas, st.floats(1e-6, 0.99))
+def test_each_bound_is_where_its_tail_probability_is_delta(n, level, kappa, delta):
+    """The two tails are the terms of Eq. 12, at half of the coefficient."""
+    error = bounds.estimation_error(n, level=level, kappa=kappa, delta=delta)
+    assert 4 * math.exp(2 * level + 3 - n * kappa**4 * (2 * error / 24) ** 2) == pytest.approx(
+        delta
     )
-    n = math.ceil(1e6 / kappa**4) if kappa > 0.01 else 10**18
-    bound = bounds.estimation_error(n, level=level, kappa=kappa)
-    errors = of_share(np.random.default_rng(seed).binomial(n, 0.5, 200) / n, n) - of_share(0.5, n)
-    assert bound < 0.1
-    assert np.mean(np.abs(errors) > bound) <= 0.05
-
-
-@settings(max_examples=5)
-@given(st.floats(0.5, 2), seeds)
-def test_theorem_4(kappa, seed):
-    x = np.random.default_rng(seed).integers(2, size=50_000)
-    result = mwmc.wit(x, x, level=0, kappa=kappa, rng=seed)
-    bound = bounds.permutation_bound(len(x), level=0, kappa=kappa, delta=0.5)
-    assert bound < result.statistic  # so an unpermuted sample would fail
-    assert np.mean(result.null_distribution > bound) <= 0.5
+    size = bounds.permutation_bound(n, level=level, kappa=kappa, delta=delta)
+    assert 2 ** (2 * level + 9) / (n * kappa**2 * (2 * size) ** 2) == pytest.approx(delta)
 
 
 def test_values_worked_by_hand():

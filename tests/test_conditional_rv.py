@@ -14,6 +14,7 @@ from scipy.stats import rankdata
 from benchmarks import rv_level
 from mwmc import conditional_rv, conditional_rv_test, u_covariance
 from mwmc._core.bases.wavelets import splines, wavelet_system
+from tests.samples import row_orders
 
 
 def sample(n=60, d=3, seed=0):
@@ -137,13 +138,13 @@ def test_mixed_frames_and_missing_rows():
     table=arrays(float, st.tuples(st.integers(4, 30), st.just(5)), elements=st.integers(-3, 3)),
     kernel=st.sampled_from(["uniform", "triangular"]),
     level=st.sampled_from([None, 1]),
-    seed=st.integers(0, 99),
+    data=st.data(),
 )
-def test_tied_data_in_any_order_and_units(table, kernel, level, seed):
+def test_tied_data_in_any_order_and_units(table, kernel, level, data):
     x, y, z = np.split(table, [2, 3], axis=1)
     found = conditional_rv(x, y, given=z, kernel=kernel, level=level)
     assert 0 <= found <= 1
-    order = np.random.default_rng(seed).permutation(len(table))
+    order = data.draw(row_orders(len(table)))
     x, y, z = 0.3 * x[order] + 5, -7 * y[order], z[order] * [0.1, -1e4] + 3
     again = conditional_rv(y, x, given=z, kernel=kernel, level=level)
     assert again == pytest.approx(found, abs=1e-8)

@@ -77,7 +77,7 @@ def test_categories_give_chi_squared_and_kruskal_and_wallis(monkeypatch):
     )
 
 
-@given(pairs())
+@given(pairs(extreme=True))
 def test_the_effect_size_is_the_rank_scaled_coefficient(pair):
     result = run(*pair, n_resamples=1)
     expected = literal.level_coefficients(*pair, scaling="rank")
@@ -91,7 +91,7 @@ def test_binning_a_long_sample_hardly_moves_the_effect_size():
 
 
 @settings(max_examples=8)
-@given(pairs(20, 20), seeds)
+@given(pairs(20, 20, extreme=True), seeds)
 def test_pvalues_over_the_groups_orbit_hold_every_level(pair, seed):
     x, y = pair
     results = around_the_orbit(permuted, lambda x: run(x, y, n_resamples=19, rng=seed), x)

@@ -167,7 +167,7 @@ def test_p_is_never_zero(test):
 
 
 @both
-@given(pairs(), seeds)
+@given(pairs(extreme=True), seeds)
 def test_swapping_the_variables_changes_nothing(test, pair, seed):
     assert_same(
         test(*pair, n_resamples=150, rng=seed), test(*pair[::-1], n_resamples=150, rng=seed)

@@ -12,7 +12,16 @@ import mwmc
 from benchmarks.scenarios import TABLE_1
 from mwmc._core import wit as core
 from tests import literal
-from tests.samples import MARGINS, around_the_orbit, assert_level, dependent, pairs, seeds
+from tests.samples import (
+    MARGINS,
+    around_the_orbit,
+    assert_level,
+    dependent,
+    on_strict_device,
+    pairs,
+    row_orders,
+    seeds,
+)
 
 options = st.fixed_dictionaries(
     {
@@ -51,21 +60,36 @@ def test_the_null_distribution_is_equation_8(monkeypatch, n, n_resamples):
     assert result.pvalue == (1 + np.sum(expected >= result.statistic - 1e-12)) / (1 + n_resamples)
 
 
-@given(pairs(), options, seeds)
-def test_the_coefficient_is_bounded_symmetric_and_blind_to_units_and_row_order(pair, chosen, seed):
+@given(pairs(extreme=True), options, st.data())
+def test_the_coefficient_is_bounded_symmetric_and_blind_to_row_order(pair, chosen, data):
     x, y = pair
-    value, order = mwmc.coefficient(x, y, **chosen), np.random.default_rng(seed).permutation(len(x))
+    value, order = mwmc.coefficient(x, y, **chosen), data.draw(row_orders(len(x)))
     assert 0 <= value <= 1
-    # Haar's cells are closed on the left, so only the other families may be mirrored.
-    slope = 0.1 if chosen["wavelet"] == "haar" else -0.1
-    for changed in ((y, x), (x[order], y[order]), (slope * x + 7, 1e3 * y - 2)):
+    for changed in ((y, x), (x[order], y[order])):
         assert mwmc.coefficient(*changed, **chosen) == pytest.approx(value, abs=1e-8)
 
 
 @given(pairs(), options)
+def test_the_coefficient_is_blind_to_units(pair, chosen):
+    (x, y), value = pair, mwmc.coefficient(*pair, **chosen)
+    # Haar's cells are closed on the left, so only the other families may be mirrored.
+    slope = 0.1 if chosen["wavelet"] == "haar" else -0.1
+    assert mwmc.coefficient(slope * x + 7, 1e3 * y - 2, **chosen) == pytest.approx(value, abs=1e-8)
+
+
+@given(pairs(extreme=True), options)
 def test_the_coefficient_grows_with_the_level(pair, chosen):
     values = [mwmc.coefficient(*pair, **{**chosen, "level": level}) for level in range(5)]
     assert np.all(np.diff(values) >= -1e-9)
+
+
+@pytest.mark.parametrize("place", [np.asarray, on_strict_device])
+def test_a_wavelet_whose_splines_nearly_cancel_keeps_its_digits(place):
+    """One is 4e-6 times the indicator of y's middle value, and the splines in it reach 1/6."""
+    x, y = place(1.0 * (np.arange(57) == 51)), place(np.repeat([0.0, 1, 2], [39, 13, 5]))
+    options = {"level": 1, "wavelet": "cubic", "scaling": "rank"}
+    for found in (mwmc.coefficient(x, y, **options), mwmc.wit(x, y, **options, rng=0).statistic):
+        assert found == pytest.approx(np.sqrt(44 / (13 * 56)), abs=1e-10)
 
 
 @given(pairs(), options)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import FloatArray, Floats, IntArray, gather, namespace
-from .bases.feature_maps import Features, centred_at, joined, mean_and_covariance
+from .bases.feature_maps import Features, centred_at, combinations, joined, mean_and_covariance
 from .bases.scaling import Scaled, to_interval
 from .bases.wavelets import Wavelet, WaveletSystem, splines, wavelet_system
 from .cross_products import largest, transformed
@@ -17,6 +17,9 @@ from .nulls.permutation.orientation import swapped
 
 # The rounding error of a sum of products, as a share of the terms summed: well above the FFT's.
 SUM_ERROR = 256 * np.finfo(np.float64).eps
+# If a wavelet's splines cancel to this share of their variances, their covariances give its
+# variance to fewer than 11 digits, and it is evaluated itself.
+CANCELLATION = 1e-5
 
 
 @dataclass(frozen=True)
@@ -38,13 +41,20 @@ class WaveletMapping:
 
         return Features(self.system.weights.shape[1], at, variable.scores)
 
-    def standardised(self, covariance: Floats) -> Floats:
+    def standardised(self, features: Features, covariance: Floats, execution: Execution) -> Floats:
         """Each wavelet over its denominator in Eq. 5, as weights on the splines.
 
         One that is constant on the sample is left out, as 0 (the paper's "Parameter Selection").
         """
         weights = self.system.weights
         variances = np.sum((weights @ covariance) * weights, axis=1)
+        uncancelled = weights**2 @ covariance.diagonal()
+        inexact = (variances > LEAST_VARIANCE) & (variances < CANCELLATION * uncancelled)
+        if inexact.any():
+            wavelets = combinations(features, weights[inexact])
+            _, variances[inexact] = mean_and_covariance(
+                wavelets, execution.portion(0), diagonal=True
+            )
         deviations = np.sqrt(np.where(variances > LEAST_VARIANCE, variances + self.kappa, np.inf))
         return np.divide(weights, deviations[:, None])
 
@@ -56,7 +66,8 @@ def wavelet_correlations(
     of_x, of_y = mapping.features(x), mapping.features(y)
     _, covariance = mean_and_covariance(joined([of_x, of_y]), execution)
     a, b = slice(of_x.size), slice(of_x.size, None)
-    left, right = mapping.standardised(covariance[a, a]), mapping.standardised(covariance[b, b])
+    left = mapping.standardised(of_x, covariance[a, a], execution)
+    right = mapping.standardised(of_y, covariance[b, b], execution)
     return np.clip(left @ covariance[a, b] @ right.T, -1, 1)
 
 
@@ -94,7 +105,7 @@ def permuted_coefficients(
         features = mapping.features(variable)
         mean, covariance = mean_and_covariance(features, execution.portion(0.1))
         centred.append(centred_at(features, mean))
-        weights.append(mapping.standardised(covariance))
+        weights.append(mapping.standardised(features, covariance, execution))
         tolerance *= float(np.max(np.abs(weights[-1]) @ np.sqrt(np.diag(covariance))))
     left, right = weights[0] / (n - 1), weights[1]
 

@@ -26,7 +26,7 @@ from mwmc._core.nulls.permutation.lengths import Workload, cheapest_length
 from mwmc._core.nulls.permutation.orderings import keyed_shuffle, stored
 from mwmc._core.nulls.permutation.ranking import inverse_pvalues
 from tests import literal
-from tests.samples import MARGINS, pairs, seeds
+from tests.samples import MARGINS, columns, pairs, row_orders, seeds
 
 WORKLOAD = Workload(3, 6)
 
@@ -57,10 +57,11 @@ def test_every_shift_is_the_explicitly_permuted_sample(plan, n, draws, execution
     np.testing.assert_allclose(found.tables[0], f @ g.T, atol=1e-9)
 
 
-@given(st.lists(st.integers(1, 70), min_size=1, max_size=6), st.integers(2, 60), seeds)
-def test_stratified_shifts_stay_in_their_strata(sizes, draws, seed):
+@given(st.lists(st.integers(1, 70), min_size=1, max_size=6), st.integers(2, 60), seeds, st.data())
+def test_stratified_shifts_stay_in_their_strata(sizes, draws, seed, data):
     rng = np.random.default_rng(seed)
-    strata = rng.permutation(np.repeat(np.arange(len(sizes) + 1), [*sizes, 2]))
+    strata = np.repeat(np.arange(len(sizes) + 1), [*sizes, 2])
+    strata = strata[data.draw(row_orders(len(strata)))]
     f, g, problem = every_entry(len(strata), rng)
     design, again = (
         stratified_design(f[0], draws, WORKLOAD, np.random.default_rng(seed), strata=strata)
@@ -89,14 +90,14 @@ def test_serial_permutations_are_circular_shifts(n, draws):
 
 
 @settings(max_examples=15)
-@given(pairs(7, 14), st.integers(2, 4), st.integers(1, 3), seeds)
-def test_pvalues_over_a_whole_orbit_hold_every_level(pair, length, rounds, seed):
+@given(pairs(8, 14), st.integers(2, 4), st.integers(1, 3), st.data())
+def test_pvalues_over_a_whole_orbit_hold_every_level(pair, length, rounds, data):
     """With ties, rows left over and cosets: each member of the orbit in turn is the sample."""
-    (x, y), rng = pair, np.random.default_rng(seed)
+    x, y = pair
     n, count = len(x), len(x) // length - 1
     fixed = Cycles(length * count, 1, n - length * count, np.zeros(length, dtype=int))
     parts = (Cycles(0, length, count, np.arange(length)), fixed)
-    starts = [np.arange(n), *(rng.permutation(n) for _ in range(rounds - 1))]
+    starts = [np.arange(n), *(data.draw(row_orders(n)) for _ in range(rounds - 1))]
     sides = [np.array([v, np.abs(v - v.mean())]) for v in (x, y)]
     pvalues = []
     for first, shift in itertools.product(range(rounds), range(length)):
@@ -151,7 +152,7 @@ def test_keyed_shuffle_leaves_no_trace_of_the_order():
         assert chisquare(np.histogram2d(before, rows, 30)[0].ravel(), ddof=58).pvalue > 1e-4
 
 
-@given(pairs())
+@given(pairs(extreme=True))
 def test_mid_ranks_are_scipys(pair):
     np.testing.assert_array_equal(mid_ranks(pair[0]) + 1, rankdata(pair[0]))
 
@@ -179,10 +180,10 @@ def test_moments_pool_over_chunks():
     )
 
 
-@given(seeds, st.sampled_from([20, 400]), st.sampled_from([0, 1, 5]))
-def test_inverse_pvalues_treat_all_permutations_alike(seed, draws, decimals):
-    rng = np.random.default_rng(seed)
-    statistics, order = rng.chisquare(2, (3, draws)).round(decimals), rng.permutation(draws)
+@given(st.sampled_from([20, 120]), st.data())  # a tail is fitted from 21 draws
+def test_inverse_pvalues_treat_all_permutations_alike(draws, data):
+    statistics = np.array([data.draw(columns(draws)) ** 2 for _ in range(2)])
+    order = data.draw(row_orders(draws))
     inverse = inverse_pvalues(statistics)
     np.testing.assert_array_equal(inverse_pvalues(statistics[:, order]), inverse[:, order])
     counted = draws / rankdata(-statistics, "max", axis=1)

@@ -57,6 +57,16 @@ def joined(parts: Sequence[Features]) -> Features:
     return Features(size, lambda rows: xp.concat([p.at(rows) for p in parts]), parts[0].anchor)
 
 
+def combinations(features: Features, weights: Floats) -> Features:
+    """Linear combinations of the features, one for each row of `weights`."""
+    xp, matrix = namespace(features.anchor), to_device(weights, features.anchor)
+
+    def at(rows: IntArray) -> FloatArray:
+        return xp.reshape(matrix @ features.at(xp.reshape(rows, (-1,))), (-1, *rows.shape))
+
+    return Features(len(weights), at, features.anchor)
+
+
 def centred_at(features: Features, mean: Floats, scales: Floats | None = None) -> Features:
     """(features - mean) * scales."""
     xp, centre = namespace(features.anchor), to_device(mean, features.anchor)
