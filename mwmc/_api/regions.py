@@ -42,6 +42,8 @@ class Extent:
 
 @dataclass(frozen=True)
 class Region:
+    """The rectangle under a wavelet of x and one of y, with their correlation and its p-value."""
+
     x: Extent
     y: Extent
     lag: int
@@ -59,7 +61,7 @@ def strongest_first(pairs: WaveletPairs, alpha: float) -> Indices:
 def find_regions(
     pairs: WaveletPairs, x: Sequence[Column], y: Sequence[Column], alpha: float, most: int | None
 ) -> list[Region]:
-    """Strongest first."""
+    """The regions with an adjusted p-value of at most `alpha`, strongest first."""
 
     def extent(supports: Supports, columns: Sequence[Column], i: int) -> Extent:
         ends = float(supports.lowest[i]), float(supports.highest[i])

@@ -13,6 +13,7 @@ Covariance: TypeAlias = Callable[[Floats], Floats]
 
 
 def overall(counts: Indices) -> Covariance:
+    """The sample covariance, for bins of these sizes."""
     weights = counts / (counts.sum() - 1)
     return lambda table: (table * weights) @ table.T
 

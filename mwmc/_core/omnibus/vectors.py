@@ -149,7 +149,7 @@ def _best_of(features: range, parts: Sequence[Contrasts]) -> Contrasts:
 def _joint_features(
     scores: Features, covariance: Floats, owners: Indices, most: int, rng: np.random.Generator
 ) -> Features:
-    """The scores' absolute values, at `most` so many of their products, and the kernel features.
+    """The scores' absolute values, up to about `most` products of them, and the kernel features.
 
     `owners` gives each score's column. Scores of one column are not multiplied.
     """

@@ -69,9 +69,8 @@ def encoded(columns: Columns, level: int | None = None) -> Encoded:
         elif level is not None:
             rows = orthonormal_hats(scale(column, "rank").at(slice(None)), level)
         else:
-            scores, unit = robustly_standardised(
-                as_floats(column) / 2
-            )  # so that the unit is finite
+            halves = as_floats(column) / 2  # so that the unit is finite
+            scores, unit = robustly_standardised(halves)
             rows = 2 * scores[None, :]
         parts.append(rows)
         units += [unit] * rows.shape[0]
