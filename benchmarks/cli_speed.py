@@ -61,10 +61,18 @@ def files(rows, folder):
     yield "Parquet", path, None
 
 
+def wide_files(folder):
+    rng, path = np.random.default_rng(0), folder / "table"
+    answers = np.array(["yes", "no", "maybe", "often"])[rng.integers(4, size=(100, 1000))]
+    for name, cells in (("labels", answers), ("numbers", rng.normal(size=(100, 1000)).round(4))):
+        pl.DataFrame(cells).write_csv(path)
+        yield f"1,000 columns of {name}", path, {}
+
+
 def reading(sizes, folder):
     header("file", "rows", "MB", "`read_table`, s", "Polars, s", "ratio", "peak MB", "Polars' peak")
-    for rows in sizes:
-        for name, path, options in files(rows, folder):
+    for rows, made in [*((rows, files(rows, folder)) for rows in sizes), (100, wide_files(folder))]:
+        for name, path, options in made:
             peer = "read_parquet" if options is None else "read_csv"
             calls = (mwmc, "read_table", {}), (pl, peer, options or {})
             ours, theirs = (seconds(partial(getattr(m, f), path, **o), 1.5) for m, f, o in calls)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -108,7 +109,7 @@ def test_a_stray_word_stops_a_test_of_its_column_only(run, table, tmp_path):
     assert run("test", "data.csv", "a", "c")[::2] == (0, "")
     status, _, err = run("test", "data.csv", "a", "b")
     assert status == 1
-    assert "row 5 of the data holds 'broken'; correct it, or pass --missing or --categorical" in err
+    assert "row 6 holds 'broken'; correct it, or pass --missing or --categorical" in err
     assert "199 used, 1 dropped" in run("test", "data.csv", "a", "b", "--missing", "broken")[1]
     assert "left out: 'b' is nearly all numbers" in run("screen", "data.csv")[2]
 
@@ -154,6 +155,8 @@ def test_an_error_is_one_line(run, table, arguments, status, message):
     [
         ("1.5,2\n3,4\n5,6\n", "pass --no-header if the table has no names, or --header if"),
         ("a,b\n01/02/2024,1\n03/04/2024,2\n", 'pass --date-format "%d/%m/%Y" or --date-format'),
+        ("a,b\n1,2\n3,5\n\nc,d\n4,4\n", 'pass --rows "2-3" if so, or --rows "2-6" if it is data'),
+        ("a,b\n3/17/64,1\n3/18/64,2\n", "as in --latest-year 20"),
         ("a,b\n1,2\ninf,3\n2,4\n3,1\n", "or by NA to drop the row"),
         ("a,b\n" + "".join(f"w{c},1\n" for c in "abcdef"), "name the column in --categorical"),
     ],
@@ -212,6 +215,38 @@ def test_standard_input_as_a_module(table):
     )
     assert json.loads(done.stdout)["pvalue"] == 0.001
     assert done.stderr == b""
+
+
+def test_a_stated_range_of_rows_is_read(run, table):
+    assert "50 used" in run("test", "data.csv", "a", "c", "--rows", "2-31,182-")[1]
+
+
+def shell(script, folder, unbuffered=""):
+    """Run a script in which `mwmc` screens the cars."""
+    command = f'mwmc() {{ "$0" -m mwmc screen "$@" --format csv; }}; {script}'
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    arguments = ["bash", "-c", command, sys.executable]
+    return subprocess.run(arguments, cwd=folder, env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("script", "unbuffered", "message"),
+    [
+        (f"ulimit -f 1; mwmc {CARS} >out", "1", "standard output: File too large"),
+        (f"ulimit -f 1; mwmc {CARS} >out", "", "standard output: File too large"),
+        (f"mwmc {CARS} >&-", "", "standard output is closed; name a file with --output"),
+        ("mwmc - <&-", "", "- stands for standard input, but nothing is piped into it"),
+    ],
+)
+def test_a_stream_that_fails_is_an_error_of_one_line(tmp_path, script, unbuffered, message):
+    done = shell(script, tmp_path, unbuffered)
+    assert (done.returncode, done.stderr) == (1, f"mwmc: error: {message}\n")
+
+
+def test_notes_for_a_closed_stream_stay_out_of_the_results(table, tmp_path):
+    done = shell("mwmc data.csv 2>&-", tmp_path)
+    assert done.returncode == 0
+    assert pl.read_csv(done.stdout.encode()).height == 6
 
 
 def test_help_loads_no_numerical_library():

@@ -1,5 +1,10 @@
+import bz2
+import csv
 import gzip
 import io
+import lzma
+import re
+import zipfile
 from datetime import date, datetime, time
 
 import numpy as np
@@ -81,6 +86,14 @@ def workbook(**sheets):
     return stream.getvalue()
 
 
+def zipped(**files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return stream.getvalue()
+
+
 @pytest.mark.parametrize("form", SAVED)
 def test_text_as_people_save_it(form):
     assert_frame_equal(read(SAVED[form]), CLEAN)
@@ -112,14 +125,35 @@ def test_the_content_tells_the_format(writer, tmp_path):
     assert_frame_equal(mwmc.read_table(path), CLEAN)
 
 
-def test_gzip():
-    assert_frame_equal(read(gzip.compress(TEXT.encode())), CLEAN)
+@pytest.mark.parametrize(
+    "compress",
+    [
+        gzip.compress,
+        bz2.compress,
+        lzma.compress,
+        lambda content: zipped(**{"a/": "", "a/t.csv": content, "__MACOSX/a/._t.csv": "x"}),
+    ],
+)
+def test_compressed_files(compress):
+    assert_frame_equal(read(compress(TEXT.encode())), CLEAN)
+
+
+@pytest.mark.parametrize("text", ["$1 €2", "81 ℃ 53 µm 16 ㎡", "é", "👨‍💻 ✅", "囱撤"])
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert read(f"a,b\nw{text},1\n")["a"][0] == f"w{text}"
 
 
 def test_what_pandas_writes():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 3)))
     assert_frame_equal(read(frame.to_csv()), pl.DataFrame(frame.rename(columns=str)))
-    assert read(frame.rename(columns=str).iloc[[5, 1, 2]].to_parquet()).columns == ["0", "1", "2"]
+    assert read(frame.rename(columns=str).iloc[[5, 1, 2]].to_parquet())["row_name"][0] == 5
+
+
+@pytest.mark.parametrize("names", [range(1990, 1996), [3, 8, 9, 20, 21, 40], [2, 1, 3, 4, 5, 6]])
+def test_an_unnamed_first_column_is_data_unless_it_counts_the_rows(names):
+    assert read(",v\n" + "".join(f"{name},1.5\n" for name in names))["row_name"].to_list() == [
+        *names
+    ]
 
 
 def test_row_names_that_are_words_are_kept():
@@ -144,10 +178,10 @@ def test_a_value_of_another_kind_far_down(separator, late, value):
 @pytest.mark.parametrize(
     ("extra", "remark"),
     [
-        (TEXT + "Total,1233.875,32\n", "'Total' under the data"),
-        (TEXT + "Alle,1233.875,32\n", "holds the sums"),
-        (TEXT + "\nSource: the lab\n", "'Source: the lab' under the data"),
-        ("\n".join([HEADER, ",cm,pieces", *ROWS]), "taken for units"),
+        (TEXT + "Total,1233.875,32\n", r"row 7 \('Total'.* is a summary"),
+        (TEXT + "Alle,1233.875,32\n", "is a summary of other rows"),
+        (TEXT + "\nSource: the lab\n", r"row 8 \('Source: the lab'\) is a note"),
+        ("\n".join([HEADER, ",cm,pieces", *ROWS]), "row 2 .* further row of headings"),
         (TEXT.replace("Köln,0", "KÖLN,0"), "'KÖLN' was read as 'Köln'"),
     ],
 )
@@ -163,19 +197,62 @@ def test_rows_that_only_resemble_a_footer_stay():
 
 @pytest.mark.parametrize("first", ["x,low", "new,<5"])
 def test_a_first_row_with_a_stray_word_is_not_taken_for_units(first):
-    with pytest.warns(UserWarning, match="row 1 of the data"):
+    with pytest.warns(UserWarning, match="but row 3 holds"):
         assert read(f"g,v\n\n{first}\ny,1\nx,3\ny,4\nx,5\ny,6\n").height == 6
 
 
 def test_a_numpy_header_and_a_long_sequence():
     assert read("# x y\n1.5 2.5\n3.5 4.5\n").columns == ["x", "y"]
-    assert read(f"gene,v\n{'ACGT' * 25_000},1\nA,2\n")["v"].to_list() == [1, 2]
+    limit = csv.field_size_limit()
+    for end in ("\n", "\r"):
+        assert read(f"gene,v{end}{'ACGT' * 50_000},1{end}A,2{end}")["v"].to_list() == [1, 2]
+    assert csv.field_size_limit() == limit
+
+
+def test_a_space_as_the_separator_stands_for_tabs_too():
+    text = '18.0   8  \t"chevy malibu"\n15.5   6\t"ford"\n'
+    assert read(text, separator=" ", header=False).rows() == [
+        (18, 8, "chevy malibu"),
+        (15.5, 6, "ford"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Ann Lee", "Bo Ek", "Cy Young"],
+        ["My car", "Fiat 128", "Volvo 240"],
+        ["a;b", "c", "d;e;f", "g;h"],
+        ["a\tb", "c", "d\te", "f"],
+    ],
+)
+@pytest.mark.parametrize("name", ["name", "full name"])
+def test_one_column_keeps_its_values_whole(name, cells):
+    if name == "full name" and "Fiat 128" in cells:
+        cells = [*cells, "Ford Model T"]  # or it would be a table with spaces between its columns
+    assert read("\n".join([name, *cells])).to_dict(as_series=False) == {name: cells}
+
+
+def test_one_column_of_values_with_a_separator_in_them():
+    assert read("dose\n1,5\n2,25\n")["dose"].to_list() == [1.5, 2.25]
+    assert read("body weight\n70 kg\n82 kg\n")["body weight"].to_list() == [70, 82]
+    assert read("start time\n2024-01-31 10:00\n2024-02-01 11:30\n").columns == ["start time"]
+
+
+def test_a_title_or_the_name_of_the_only_column():
+    text = "tags\na;b\nc;d\ne;f\n"
+    with pytest.raises(ValueError, match=r'row 1 has one field.*skip_rows=1.*separator=","'):
+        read(text)
+    assert read(text, skip_rows=1).columns == ["a", "b"]
+    assert read(text, separator=",").columns == ["tags"]
+    assert read("# Survey\n# 2024\nq;r\n" + "yes;no\nno;yes\n" * 5).columns == ["q", "r"]
 
 
 def test_letter_case_that_matters_is_kept():
     genotypes = ["AA", "Aa", "aa"] * 3
     assert column(genotypes) == genotypes
-    assert column(["Co", "CO"] * 4, categorical="v") == ["Co", "CO"] * 4
+    assert column(["Co", "CO"] * 4) == ["Co", "CO"] * 4
+    assert column(["Bern", "BERN"] * 4, categorical="v") == ["Bern", "BERN"] * 4
 
 
 def test_none_is_a_gap_among_numbers_and_a_label_among_words():
@@ -187,6 +264,7 @@ def test_none_is_a_gap_among_numbers_and_a_label_among_words():
     ("cells", "separator", "values"),
     [
         (["1.234", "2.500"], ",", [1.234, 2.5]),
+        (["1.125", "2"], ",", [1.125, 2]),
         (["1,234", "2,500"], ";", [1.234, 2.5]),
         (["1.234", "0.500"], ";", [1.234, 0.5]),
         (["1.234", "2,5"], ";", [1234, 2.5]),
@@ -203,7 +281,9 @@ def test_values(cells, separator, values):
     assert column(cells, separator) == values
 
 
-@pytest.mark.parametrize(("mark", "separator"), [(",", ","), (",", ";"), (".", ";")])
+@pytest.mark.parametrize(
+    ("mark", "separator"), [(",", ","), (",", ";"), (".", ";"), (".", "\t"), (".", ",")]
+)
 def test_a_mark_that_may_group_thousands_needs_the_option(mark, separator):
     cells, other = [f"1{mark}234", "987"], "." if mark == "," else ","
     with pytest.raises(ValueError, match=rf"'v' holds '1\{mark}234'.*decimal="):
@@ -221,11 +301,40 @@ def test_another_column_settles_the_mark(columns):
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%d%b%Y"],
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d-%b-%y",
+        "%B %d, %Y",
+        "%d%b%Y",
+        "%y/%m/%d",
+        "%d/%m/%y",
+        "%Y-%b-%d",
+        "%Y.%m.%d",
+    ],
 )
 def test_dates(spelling):
     days = [date(2024, 2, 1), date(2023, 12, 31)]
     assert column([day.strftime(spelling) for day in days]) == days
+
+
+@pytest.mark.parametrize("options", [{}, {"date_format": "%m/%d/%y"}])
+def test_a_century_that_is_not_written(options):
+    cells = ["3/17/78", "12/1/64", "7/13/03"]
+    with pytest.raises(ValueError, match=r"'v' holds dates such as '12/1/64'.*latest_year="):
+        column(cells, **options)
+    assert [day.year for day in column(cells, latest_year=2020, **options)] == [1978, 1964, 2003]
+    assert [day.year for day in column(cells[::2], **options)] == [1978, 2003]
+
+
+def test_a_year_of_two_digits_may_be_first_or_last():
+    cells = ["24/01/15", "24/02/20", "23/03/14"]
+    with pytest.raises(ValueError, match='date_format="%d/%m/%y" or date_format="%y/%m/%d"'):
+        column(cells)
+    assert column(cells, date_format="%y/%m/%d")[0] == date(2024, 1, 15)
 
 
 def test_times():
@@ -253,9 +362,47 @@ def test_a_date_format_may_spell_a_number():
 
 def test_a_stray_word_is_never_guessed_at():
     cells = ["1", "2", "<5", "4", "-999.0", "6"]
-    with pytest.warns(UserWarning, match="'v' is nearly all numbers, but row 3 .* '<5'"):
+    with pytest.warns(UserWarning, match="'v' is nearly all numbers, but row 4 holds '<5'"):
         assert column(cells) == cells
     assert column(cells, missing=["<5", "-999"]) == [1, 2, None, 4, None, 6]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "side"),
+    [
+        (["0.05", "<0.05", "2", "< 0.05", "<0.01"], [0.05, 0.005, 2, 0.005, 0.005], "below"),
+        (["≤0,1", "0,1", "0,3"], [0.05, 0.1, 0.3], "below"),
+        (["<0", "0", "4"], [-1, 0, 4], "below"),
+        (["3", ">100", "100"], [3, 150, 100], "above"),
+    ],
+)
+def test_values_beyond_a_limit_are_ranked_beyond_the_others(cells, values, side):
+    with pytest.warns(UserWarning, match=f"in 'v', values such as .* ranked {side} all others"):
+        assert column(cells) == values
+
+
+def test_brackets_of_a_scale_are_labels():
+    cells = ["<18", "18-65", ">65", "18-65"]
+    assert column(cells) == cells
+
+
+@pytest.mark.parametrize("code", ["-999", "9999", "-99", "999.9", "-9", "99"])
+@pytest.mark.parametrize("typed", [False, True])
+def test_a_code_for_a_missing_value_is_pointed_out(code, typed):
+    text = "v\n" + "\n".join(["1.5", code, "20", "13", code, "7"])
+    stream = io.BytesIO()
+    pl.read_csv(text.encode()).write_parquet(stream)
+    content = stream.getvalue() if typed else text
+    with pytest.warns(
+        UserWarning, match=f"'v' may have {code} .* " + re.escape(f'missing="{code}"')
+    ):
+        assert read(content)["v"].null_count() == 0
+    assert read(content, missing=code)["v"].null_count() == 2
+
+
+def test_nines_among_their_like_are_values():
+    assert column(["99", "60", "35", "99"]) == [99, 60, 35, 99]
+    assert column(["-999", "-700", "500", "80"]) == [-999, -700, 500, 80]
 
 
 def test_two_currencies_are_not_one_scale():
@@ -273,12 +420,19 @@ def test_a_table_without_names():
     with pytest.raises(ValueError, match=r"row 1 holds numbers.*header=False"):
         read(text)
     assert read(text, header=False).shape == (2, 3)
+    with pytest.raises(ValueError, match="row 1 holds numbers"):
+        read("1,2,3\n4,5,6\n")
     assert read(text, header=True).columns == ["5.1", "3.5", "setosa"]
     assert read("Output\nland,2019,2020\nA,1,2\nB,3,4\n").columns == ["land", "2019", "2020"]
 
 
 def test_skip_rows_names_the_header():
     assert read("a,b\n1,2\n\nc,d\n3,4\n5,6\n", skip_rows=3).columns == ["c", "d"]
+
+
+def test_names_that_polars_would_take_for_patterns():
+    with pytest.warns(UserWarning, match="is a pattern to Polars"):
+        assert read("^a.*$,*,cell\nx,1,2.5\ny,2,\n").columns == ["^a.*$_1", "*_2", "cell"]
 
 
 def test_repeated_names():
@@ -314,6 +468,25 @@ def test_a_merged_cell_holds_for_each_of_its_rows():
     assert read(stream.getvalue())["group"].to_list() == ["a", "a", "b", "b"]
 
 
+def test_a_hidden_sheet_is_read_only_by_name():
+    stream = io.BytesIO()
+    with xlsxwriter.Workbook(stream) as book:
+        for name in ("Old", "Data"):
+            pl.DataFrame({name: [1, 2], "v": [3, 5]}).write_excel(book, name)
+        book.get_worksheet_by_name("Data").activate()
+        book.get_worksheet_by_name("Old").hide()
+    assert read(stream.getvalue()).columns == ["Data", "v"]
+    assert read(stream.getvalue(), sheet="Old").columns == ["Old", "v"]
+
+
+def test_rows_of_a_workbook_are_counted_as_it_shows_them():
+    rows = [["a", "b"], [1, 2], [3, 5], [], ["item", "price"], [7, 8]]
+    with pytest.raises(ValueError, match=r'row 5 .* another table; pass rows="2-3"'):
+        read(workbook(Data=rows))
+    assert read(workbook(Data=rows), rows="2-3").rows() == [(1, 2), (3, 5)]
+    assert read(workbook(Data=rows), skip_rows=4).rows() == [(7, 8)]
+
+
 def test_two_tables_need_the_sheet():
     content = workbook(One=[["a", "b"], [1, 2], [3, 4]], Two=[["c", "d"], [5, 6], [7, 8]])
     with pytest.raises(ValueError, match=r"'One', 'Two' could each.*sheet="):
@@ -327,15 +500,20 @@ def test_two_tables_need_the_sheet():
         ("", {}, "is empty"),
         ("\n \n", {}, "is empty"),
         ("a,b\n", {}, "no rows of data"),
-        ("a,b\n1,x\n2,y,z\n3,x\n4,y\n", {}, "line 3 has 3 fields where the header has 2"),
+        ("a,b\n1,x\n2,y,z\n3,x\n4,y\n", {}, "row 3 has 3 fields where the header has 2"),
         ('a,b\n1,x\n2,"y\n3,x\n', {}, "line 3 has a quotation mark without its pair"),
         (b"PAR1 cut short", {}, "damaged"),
-        (b"PK\x03\x04 cut short", {}, "not a readable workbook"),
+        (b"PK\x03\x04 cut short", {}, "damaged"),
         (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-9], {}, "damaged"),
-        (bytes(range(256)) * 9, {}, "not CSV, Parquet, Arrow or Excel"),
+        (bytes(range(256)) * 9, {}, "in no format that mwmc reads"),
         (TEXT, {"encoding": "ascii"}, "not ascii text"),
         (TEXT, {"encoding": "klingon"}, "encoding must be"),
         (TEXT, {"separator": "::"}, "one character"),
+        (TEXT, {"rows": "2..5"}, "rows must be like"),
+        (TEXT, {"rows": "50-60"}, "no rows of data"),
+        (TEXT, {"latest_year": 25}, "latest_year must be"),
+        (b"BZh91AY&SY cut short", {}, "damaged"),
+        (zipped(a="x", b="y"), {}, "holds 2 files"),
         (TEXT, {"sheet": 1}, "sheet= does not apply"),
         (TEXT, {"columns": "cuont"}, "did you mean 'count'"),
         (TEXT, {"categorical": "sight"}, "categorical: there is no column"),

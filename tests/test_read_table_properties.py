@@ -12,7 +12,7 @@ from polars.testing import assert_frame_equal
 import mwmc
 from mwmc._inputs.objects import object_column
 
-# The first letter keeps a word from spelling a gap, a boolean or a total.
+# The first letter keeps a word from spelling a gap or a boolean.
 words = st.text("abcxyzé中", max_size=4).map("w{}".format)
 labels = st.builds(str.join, st.sampled_from(list(" ,;|\t\n\"'\\")), st.lists(words, min_size=1))
 VALUES = {
@@ -26,14 +26,15 @@ separators = st.sampled_from(",;\t|")
 
 
 @st.composite
-def tables(draw, fewest_columns=1, values=VALUES):
-    """Any cell may be a gap but those of the last row, which would pass for a footnote."""
+def tables(draw, values=VALUES):
+    """Any cell may be a gap, but each column has a value somewhere."""
     rows = draw(st.integers(0, 7))
     columns = []
-    for name in draw(st.lists(words, min_size=fewest_columns, max_size=4, unique=True)):
+    for name in draw(st.lists(words, min_size=1, max_size=4, unique=True)):
         dtype = draw(st.sampled_from(list(values)))
         cells = draw(st.lists(values[dtype] | st.none(), min_size=rows, max_size=rows))
-        columns.append(pl.Series(name, [*cells, draw(values[dtype])], dtype))
+        cells.insert(draw(st.integers(0, rows)), draw(values[dtype]))
+        columns.append(pl.Series(name, cells, dtype))
     return pl.DataFrame(columns)
 
 
@@ -57,13 +58,18 @@ def test_text_reads_back_when_its_form_is_stated(table, separator):
     assert_reads_back(table, separator, separator=separator, decimal=".", header=True)
 
 
-@given(tables(fewest_columns=2), separators)
-def test_text_of_several_columns_reads_back_without_options(table, separator):
+@given(tables(), separators)
+@example(pl.DataFrame({"w": ["wa wb", "wc wd", "we wf"]}), ",")
+@example(pl.DataFrame({"w": ["wa;wb", "wc", "we;wf", "wg\twh"]}), ",")
+@example(pl.DataFrame({"w": ["wa", "wa", "wa", "w, wb; wc"], "wv": [1, 2, 5, None]}), ",")
+def test_text_reads_back_without_options(table, separator):
     try:
         assert_reads_back(table, separator)
     except ValueError as error:
         # Between semicolons, 1.125 may be a thousand and more.
         assume(not (separator == ";" and "name the decimal mark" in str(error)))
+        # One column whose values all hold a separator may be a table under a title.
+        assume(not (table.width == 1 and "if it names the only column" in str(error)))
         raise
 
 

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 from .._core.messages import message_of
 from .arguments import parse
@@ -17,7 +18,14 @@ OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def program() -> int:
     """The entry point: `main` with rarer garbage collections, which saves a tenth of its time."""
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    if sys.stderr is None:  # it was closed, and `print` would write to standard output instead
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     status = main()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and print the error
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()
     return status
 
@@ -33,8 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Python flushes standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
@@ -46,10 +52,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(for_command_line(message) + "; --exclude leaves it out" * excludable)
     for warning in caught:
         note = warning.message if isinstance(warning.message, str) else message_of(warning.message)
-        print(f"mwmc: note: {one_line(for_command_line(note))}", file=sys.stderr)
+        _tell("note", for_command_line(note))
     return 0
 
 
 def _fail(message: str) -> int:
-    print(f"mwmc: error: {one_line(message)}", file=sys.stderr)
+    _tell("error", message)
     return FAILED
+
+
+def _tell(kind: str, message: str) -> None:
+    with suppress(OSError):  # there is nowhere left to report it
+        print(f"mwmc: {kind}: {one_line(message)}", file=sys.stderr)

@@ -47,8 +47,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         command.add_argument(
             "file",
             metavar="FILE",
-            help="a CSV, TSV, Parquet, Arrow or Excel file; - for standard input; or "
-            "example:auto_mpg, example:sachs or example:sachs_pooled",
+            help="a CSV, Excel, Parquet, Arrow, Stata, SPSS, SAS or RDS file; - for standard "
+            "input; or example:auto_mpg, example:sachs or example:sachs_pooled",
         )
         add_own(command)
         _running(command)
@@ -155,6 +155,9 @@ def _reading(parser: Parser) -> None:
     group.add_argument("--separator", type=_separator, metavar="CHAR", help="such as ';' or tab")
     group.add_argument("--decimal", choices=(".", ","), metavar="MARK", help="'.' or ','")
     group.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
+    group.add_argument(
+        "--latest-year", type=int, metavar="YEAR", help="for years of two digits, such as 2025"
+    )
     group.add_argument("--encoding", metavar="NAME", help="such as cp1251")
     group.add_argument(
         "--header",
@@ -162,6 +165,7 @@ def _reading(parser: Parser) -> None:
         help="whether the table starts with names",
     )
     _number(group, "--skip-rows", "rows above the table")
+    group.add_argument("--rows", help="the rows of data, such as 2-31 or 2-9,11-")
     group.add_argument("--sheet", help="a workbook's sheet, by name or counted from 1")
 
 

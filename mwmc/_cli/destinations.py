@@ -33,6 +33,8 @@ def check_destinations(arguments: Namespace) -> None:
         if not path.parent.is_dir():
             raise ValueError(f"{option} {name!r} is in a folder that does not exist; create it")
         taken[path] = option
+    if _output(arguments) is None and sys.stdout is None:
+        raise ValueError("standard output is closed; name a file with --output")
     _format(arguments)
     if arguments.plot is not None:
         if _extension(arguments.plot) not in PICTURES:
@@ -53,8 +55,18 @@ def deliver(report: Report, arguments: Namespace) -> None:
     if output is None:
         # People read a table in their terminal's encoding, and programs read the rest as UTF-8.
         encoding = sys.stdout.encoding if chosen == "table" else "utf-8"
-        sys.stdout.buffer.write(text.encode(encoding, "backslashreplace"))
+        _print(text.encode(encoding, "backslashreplace"))
+
+
+def _print(content: bytes) -> None:
+    rest = memoryview(content)
+    try:
+        # With PYTHONUNBUFFERED the buffer is the raw file, which may take only a part.
+        while rest:
+            rest = rest[sys.stdout.buffer.write(rest) :]
         sys.stdout.buffer.flush()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, "standard output") from None
 
 
 def _output(arguments: Namespace) -> str | None:

@@ -42,7 +42,7 @@ def require_values(reading: Reading, columns: Sequence[str]) -> None:
 
 def _source(file: str) -> str | IO[bytes]:
     if file == "-":
-        if sys.stdin.isatty():
+        if sys.stdin is None or sys.stdin.isatty():
             raise ValueError("- stands for standard input, but nothing is piped into it")
         return sys.stdin.buffer
     if not file.startswith(EXAMPLE):
@@ -51,5 +51,5 @@ def _source(file: str) -> str | IO[bytes]:
         known = ", ".join(EXAMPLE + name for name in EXAMPLES)
         raise ValueError(f"there is no {file!r}; the examples are {known}")
     stream = io.BytesIO()
-    example().write_ipc(stream)
+    example().write_parquet(stream)
     return io.BytesIO(stream.getvalue())

@@ -1,7 +1,9 @@
 """Files as people save them, read into Polars.
 
+The rule is to act only on what the file proves, and else to name the option that settles it.
 `formats` picks a reader. `delimited` and `workbooks` find the table's `layout` and give its `body`;
-`cells` then settles each column's type, through `numbers`, `dates` and `labels`.
+`cells` settles each column's type, through `numbers`, `dates` and `labels`; and `rows` finds those
+that are not data.
 """
 
 import os
@@ -29,8 +31,10 @@ def read_table(
     header: bool | None = None,
     skip_rows: int | None = None,
     sheet: str | int | None = None,
+    rows: str | None = None,
+    latest_year: int | None = None,
 ) -> "pl.DataFrame":
-    """Read a CSV, TSV, Parquet, Arrow or Excel file into a Polars frame.
+    """Read a CSV, Excel, Parquet, Arrow, Stata, SPSS, SAS or RDS file into a Polars frame.
 
     No option is needed unless the file is ambiguous, and then the error names the one to pass.
     A warning tells of what was set aside, such as a row of totals, or left as text.
@@ -38,7 +42,7 @@ def read_table(
     Parameters
     ----------
     path
-        A file, perhaps gzipped, or a binary stream. Its content tells its format.
+        A file, perhaps compressed, or a binary stream. Its content tells its format.
     columns
         The columns to read, by default all. Letter case matters only where it tells two apart.
     categorical
@@ -59,6 +63,11 @@ def read_table(
         The number of rows above the table, empty ones included.
     sheet
         A workbook's sheet, by name or counted from 1. Needed if several hold a table.
+    rows
+        The rows that hold the data, counted from 1 as a spreadsheet shows them, such as "2-31" or
+        "2-9,11-". All of these are read, whatever they look like.
+    latest_year
+        The latest year that a year of two digits can stand for. With 2025, 44 is 1944.
 
     Examples
     --------
@@ -75,9 +84,11 @@ def read_table(
         separator=separator,
         decimal=decimal,
         date_format=date_format,
+        latest_year=latest_year,
         encoding=encoding,
         header=header,
         skip_rows=skip_rows,
+        rows=rows,
         sheet=sheet,
     )
     reading = read(path, request)

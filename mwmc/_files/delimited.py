@@ -1,180 +1,175 @@
 """CSV, TSV and their relatives."""
 
-import csv
-import io
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, takewhile
 
+import numpy as np
 import polars as pl
 
 from .._core.messages import Message, Option
-from .._inputs.numbers import MARKS, NUMBER, DecimalMark, proven_marks
-from .._inputs.spellings import is_missing
-from .body import Body, name_columns
-from .encodings import as_utf8
-from .layout import PREVIEW_ROWS, Layout, find_layout
+from .._inputs.numbers import DecimalMark, proven_marks
+from .body import Body, named_body
+from .dialects import PREVIEW_SIZE, Dialect, find_dialect, rows_of
+from .kinds import Row
+from .layout import Layout, find_layout
 from .request import Request, find_columns
 
-SEPARATORS = ",;\t| "
-# The separator is detected from at most these lines and bytes, since CleverCSV is slow on more.
-DIALECT_LINES, DIALECT_BYTES = 60, 200_000
-# CleverCSV's time grows with the square of a word's length, and gene sequences are long.
-LONG_WORD = re.compile(r"\w{50,}")
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-INTEGER = re.compile(r"[+-]?\d+")
-# An integer of this many digits always fits in 64 bits.
-INT64_DIGITS = 18
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """With `padded`, spaces after a separator belong to no field."""
-
-    separator: str
-    escape: str | None
-    padded: bool = False
+# A table has too few words to tell code pages apart, so Windows-1252 is the only one tried.
+ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "utf_16_le", "utf_16_be"]
+# Whole columns, with a line end after each cell. An integer of 18 digits always fits in 64 bits.
+INTEGERS = re.compile(r"(-?[0-9]{1,18}\n)+")
+DECIMALS = {mark: re.compile(rf"(-?[0-9]+([{mark}][0-9]+)?([eE][+-]?[0-9]+)?\n)+") for mark in ".,"}
+ISO_DATES = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}\n)+")
 
 
 def read_delimited(content: bytes, request: Request) -> Body:
-    content = as_utf8(content, request.encoding)
-    dialect = _dialect(content, request)
-    preview_size = PREVIEW_ROWS + (request.skip_rows or 0)
-    numbered = list(islice(_rows(content, dialect), preview_size))
-    preview = [[cell.strip() for cell in row] for _, row in numbered]
+    content = _as_utf8(content, request.encoding)
+    dialect, preview, _ = find_dialect(content, request)
     layout = find_layout(preview, request)
-    rows = [row for row in preview[layout.start :] if len(row) == len(layout.names)]
-    heads = [[row[j] for row in rows] for j in range(len(layout.names))]
-    columns = None
-    if not dialect.padded and not dialect.escape and dialect.separator.isascii():
-        lines_above = numbered[layout.start][0] - 1
-        columns = _by_polars(content, dialect.separator, lines_above, heads, layout, request)
-    cells = name_columns(columns or _row_by_row(content, dialect, layout), layout)
-    return replace(cells, separator=dialect.separator, marks=_marks_of_first_rows(heads))
+    width = len(layout.names)
+    first_rows = [row for row in preview[layout.start :] if any(row)]
+    # A point anywhere could group thousands, and Polars would take it for a decimal one.
+    commas = request.decimal == "," or (request.decimal is None and dialect.separator != ",")
+    mark: DecimalMark = "," if commas and b"." not in content else "."
+    # In a short file there is time to type every column from the rows that prove to be data.
+    typical = [row for row in first_rows if len(row) == width and len(content) > PREVIEW_SIZE]
+    types = _plain_types(typical, mark, layout, request)
+    columns = _by_polars(content, dialect, layout, types, mark, request)
+    if columns is None:
+        columns = _row_by_row(content, dialect, layout, request)
+    rows = layout.start + 1 + np.arange(len(columns[0]))
+    body = named_body(columns, layout.names, rows)
+    marks = frozenset([mark] * (pl.Float64 in types))
+    body = replace(body, separator=dialect.separator, marks=marks)
+    if all(len(row) >= width for row in first_rows[: len(first_rows) // 2 + 1]):
+        ending = reversed(content[-PREVIEW_SIZE:].splitlines()[1:])
+        separator = dialect.separator.encode()
+        short = list(takewhile(lambda line: line.count(separator) < width - 1, ending))
+        if short and not any(
+            line.count(b'"') % 2 for line in short
+        ):  # or a field has several lines
+            return replace(body, short_from=int(rows[-1]) + 1 - len(short))
+    return body
 
 
-def _marks_of_first_rows(heads: Sequence[Sequence[str]]) -> frozenset[DecimalMark]:
-    def proves(cells: Sequence[str], mark: DecimalMark) -> bool:
-        return _apparent_type([c for c in cells if not is_missing(c)], mark, Request()).is_float()
+def _as_utf8(content: bytes, encoding: str | None) -> bytes:
+    advice = Message("name its encoding, as in ", Option("encoding", "cp1251"))
+    if encoding is not None:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff").encode()
+        except UnicodeError as error:
+            raise ValueError(
+                Message(f"the file is not {encoding} text ({error}); ", advice)
+            ) from None
+    if content.isascii() and not _starts_with_nul(content, "ascii"):
+        return content
+    from charset_normalizer import from_bytes
 
-    return frozenset(mark for mark in MARKS if any(proves(cells, mark) for cells in heads))
-
-
-def _dialect(content: bytes, request: Request) -> Dialect:
-    import clevercsv
-
-    start = LONG_WORD.sub("x", content[:DIALECT_BYTES].decode(errors="ignore")).replace("\0", "")
-    lines = start.splitlines()[request.skip_rows :]
-    lines = [line for line in lines if line.strip()][:DIALECT_LINES]
-    separators = [request.separator] if request.separator else list(SEPARATORS)
-    try:
-        found = clevercsv.Detector().detect("\n".join(lines), delimiters=separators)
-    except clevercsv.Error as error:
-        raise ValueError(f"the file is not a table of text ({error})") from None
-    if found is None and not request.separator:
+    if not (found := from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)):
         raise ValueError(
-            Message("the separator is not clear; name it, as in ", Option("separator", ";"))
+            Message("the file is in no format that mwmc reads; if it is text, ", advice)
         )
-    # With one column there is no separator, and any that does not occur will do.
-    separator = request.separator or (found and found.delimiter) or "\t"
-    escape = "\\" if found and found.escapechar == "\\" and '\\"' in "".join(lines) else None
-    if separator == " ":
-        # Between single spaces, an empty field is a gap. Columns that are lined up have none.
-        rows = list(csv.reader(lines, delimiter=" "))
-        rows = rows[(len(rows) - 1) // 2 : -1] or rows
-        aligned = len(set(map(len, rows))) > 1 or all("" in row for row in rows)
-        return Dialect(separator, escape, aligned)
-    spaced = re.compile(re.escape(separator) + ' +"')
-    return Dialect(separator, escape, any(map(spaced.search, lines)))
-
-
-def _rows(content: bytes, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
-    """Each row, with the line on which it starts."""
-    reader = csv.reader(
-        io.TextIOWrapper(io.BytesIO(content), encoding="utf-8"),
-        delimiter=dialect.separator,
-        escapechar=dialect.escape,
-        skipinitialspace=dialect.padded or dialect.separator != " ",
-        strict=not dialect.padded,
+    # Its scores are made for prose, and would read some tables in UTF-8 as Windows-1252.
+    best = min(
+        found,
+        key=lambda match: (
+            _starts_with_nul(content, match.encoding),
+            ENCODINGS.index(match.encoding),
+        ),
     )
-    line = 1
-    try:
-        for row in reader:
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(
-            f"line {line} has a quotation mark without its pair ({error}); correct it"
-        ) from None
+    return content if best.encoding == "utf_8" and not best.bom else str(best).encode()
+
+
+def _starts_with_nul(content: bytes, encoding: str) -> bool:
+    return "\0" in content[:4].decode(encoding, "ignore")[:2]
+
+
+def _plain_types(
+    rows: Sequence[Row], mark: DecimalMark, layout: Layout, request: Request
+) -> list[pl.DataType]:
+    """The types that Polars may parse, since the first rows leave no doubt of them."""
+
+    def plain_type(cells: Sequence[str]) -> pl.DataType:
+        present = [cell for cell in cells if cell not in ("", "NA")]
+        text = "\n".join([*present, ""])
+        if request.date_format:  # which may spell a whole number, as %Y%m%d does
+            return pl.String()
+        if INTEGERS.fullmatch(text):
+            return pl.Int64()
+        if ISO_DATES.fullmatch(text):
+            return pl.Date()
+        plain = request.decimal in (None, mark) and DECIMALS[mark].fullmatch(text)
+        proved = plain and any(mark in proven_marks([cell]) for cell in present)
+        return pl.Float64() if proved else pl.String()
+
+    types = list(map(plain_type, zip(*rows, strict=True))) or [pl.String()] * len(layout.names)
+    known = {name: j for j, name in enumerate(layout.names)}
+    for name in find_columns("categorical", request.categorical, layout.names, strict=False):
+        types[known[name]] = pl.String()  # 1.1 and 1.10 may be two codes
+    return types
 
 
 def _by_polars(
     content: bytes,
-    separator: str,
-    lines: int,
-    heads: Sequence[Sequence[str]],
+    dialect: Dialect,
     layout: Layout,
+    types: Sequence[pl.DataType],
+    mark: DecimalMark,
     request: Request,
 ) -> list[pl.Series] | None:
-    """The columns, of the types that the first rows suggest; None if the rows are irregular."""
-    if re.search(rb"\r[^\n]", content[:DIALECT_BYTES]):
+    """The columns, of these types where every cell fits; None if the rows are irregular."""
+    odd = dialect.padded or dialect.escaped or not dialect.separator.isascii() or request.rows
+    if odd or re.search(rb"\r[^\n]", content[:PREVIEW_SIZE]):
         return None
-    # A point anywhere could group thousands, and Polars would take it for a decimal one.
-    commas = request.decimal == "," or (request.decimal is None and separator != ",")
-    mark: DecimalMark = "," if commas and b"." not in content else "."
-    types = [_apparent_type(cells, mark, request) for cells in heads]
-    for name in find_columns("categorical", request.categorical, layout.names):
-        types[layout.names.index(name)] = pl.String()  # 1.1 and 1.10 may be two codes
-    for schema in (types, [pl.String()] * len(types)):
-        with suppress(pl.exceptions.PolarsError):
-            return pl.read_csv(
-                content,
-                has_header=False,
-                skip_lines=lines,
-                separator=separator,
-                schema={f"column_{j + 1}": dtype for j, dtype in enumerate(schema)},
-                null_values=["NA"],
-                decimal_comma=mark == "," and separator != ",",
-            ).get_columns()
+    above = islice(rows_of(content, dialect), layout.start)
+    schema = {f"column_{j + 1}": dtype for j, dtype in enumerate(types)}
+
+    def read(schema: dict[str, pl.DataType]) -> pl.DataFrame:
+        return pl.read_csv(
+            content,
+            has_header=False,
+            skip_lines=lines,
+            separator=dialect.separator,
+            schema=schema,
+            null_values=["NA"],
+            decimal_comma=mark == "," and dialect.separator != ",",
+        )
+
+    lines = sum(1 + "".join(row).count("\n") for row in above)
+    with suppress(pl.exceptions.PolarsError):
+        return read(schema).get_columns()
+    with suppress(pl.exceptions.PolarsError):
+        text = read(dict.fromkeys(schema, pl.String()))
+        pointed = text.select(pl.all().str.replace(",", ".")) if mark == "," else text
+        pairs = zip(text, pointed.cast(pl.Schema(schema), strict=False), strict=True)
+        return [cast if cast.count() == cells.count() else cells for cells, cast in pairs]
     return None
 
 
-def _apparent_type(cells: Sequence[str], mark: DecimalMark, request: Request) -> pl.DataType:
-    """The type for Polars to parse, from a column's first cells: text unless they are certain."""
-    present = [cell for cell in cells if cell not in ("", "NA")]
-    if not present:
-        return pl.String()
-    if all(map(INTEGER.fullmatch, present)):
-        # Longer ones are typed later, from text, since a float would round them.
-        return pl.Int64() if max(map(len, present)) <= INT64_DIGITS else pl.String()
-    if request.date_format is None and all(map(ISO_DATE.fullmatch, present)):
-        return pl.Date()
-    if not all(NUMBER.fullmatch(cell.replace(mark, ".")) for cell in present):
-        return pl.String()
-    if request.decimal:
-        return pl.Float64() if request.decimal == mark else pl.String()
-    one_mark = mark == "." or not any("." in cell for cell in present)
-    certain = one_mark and any(mark in proven_marks([cell]) for cell in present)
-    return pl.Float64() if certain else pl.String()
-
-
-def _row_by_row(content: bytes, dialect: Dialect, layout: Layout) -> list[pl.Series]:
-    """Slower than Polars, but it takes short rows and odd quoting, and knows the line at fault."""
-    width, rows = len(layout.names), []
-    for line, row in islice(_rows(content, dialect), layout.start, None):
+def _row_by_row(
+    content: bytes, dialect: Dialect, layout: Layout, request: Request
+) -> list[pl.Series]:
+    """Slower than Polars, but it takes short rows and odd quoting, and knows the row at fault."""
+    width, rows = len(layout.names), list[Row]()
+    for number, row in islice(enumerate(rows_of(content, dialect), 1), layout.start, None):
+        row = row if request.selects(number) else []
         # Between runs of spaces, nothing shows which field a short row lacks.
         lost = dialect.separator == " " and any(row) and len(row) < width
         if lost or "".join(row[width:]).strip():
             raise ValueError(
                 Message(
-                    f"line {line} has {len(row)} fields where the header has {width}; put "
+                    f"row {number} has {len(row)} fields where the header has {width}; put "
                     f"quotation marks around text that holds {dialect.separator!r}, or pass ",
+                    Option("rows", f"{layout.start + 1}-{number - 1}" if rows else ...),
+                    " if the table ends above it, or ",
                     Option("separator", ...),
                     " or ",
                     Option("skip_rows", ...),
-                    " if the table was misjudged",
+                    " if it was misjudged",
                 )
             )
         rows.append(row[:width] + [""] * (width - len(row)))

@@ -1,31 +1,59 @@
 """From a file of any format to a typed frame."""
 
+import bz2
 import gzip
+import io
+import lzma
 import os
+import re
+import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import IO
 
+import numpy as np
 import polars as pl
 
 from .._core.messages import Message, Option
-from .body import Body, without_footers
-from .cells import mark_missing, type_columns
+from .arrow import read_arrow
+from .body import Body, without_row_numbers
+from .cells import Typing, stray_message, type_columns
+from .codes import mark_missing, suspected_codes
 from .delimited import read_delimited
+from .labelled import Labelled, read_r, read_stat, with_labels
 from .request import Request, as_list, find_columns
+from .rows import data_rows
 from .workbooks import read_workbook
 
-# Formats that carry their own names and types, by the bytes that they start with.
-TYPED_FORMATS: dict[bytes, Callable[[bytes], pl.DataFrame]] = {
-    b"PAR1": pl.read_parquet,
-    b"ARROW1": pl.read_ipc,
-    b"\xff\xff\xff\xff": pl.read_ipc_stream,
+# Formats by a pattern of their first bytes.
+COMPRESSED: dict[bytes, Callable[[bytes], bytes]] = {
+    rb"\x1f\x8b": gzip.decompress,
+    rb"BZh[1-9]1AY&SY": bz2.decompress,
+    rb"\xfd7zXZ\x00": lzma.decompress,
 }
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-GZIP = b"\x1f\x8b"
-PANDAS_ROW_NUMBERS = "__index_level_0__"
+ZIP, OLD_EXCEL, ARROW = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", rb"PAR1|ARROW1|\xff{4}"
+LABELLED: dict[bytes, Callable[[bytes, str | None], list[Labelled]]] = {
+    rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01": partial(read_stat, "dta"),
+    rb"\$FL[23]@": partial(read_stat, "sav"),
+    rb"(?s).{40}ASCII SPSS PORT FILE": partial(read_stat, "por"),
+    rb"\x00{12}\xc2\xea\x81\x60": partial(read_stat, "sas7bdat"),
+    rb"HEADER RECORD\*{7}LIB": partial(read_stat, "xport"),
+    rb"(RDX[23]\n)?X\n\x00{3}[\x02\x03]": read_r,
+}
+# A zip archive with one of these is a workbook.
+WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+OPTIONS_FOR_TEXT = (
+    "separator",
+    "decimal",
+    "date_format",
+    "latest_year",
+    "header",
+    "skip_rows",
+    "rows",
+)
 
 
 @dataclass(frozen=True)
@@ -42,30 +70,77 @@ class Reading:
 
 
 def read(source: str | os.PathLike[str] | IO[bytes], request: Request) -> Reading:
-    body = _body(_content(source), request)
-    frame, notes = body.frame, body.notes
-    categorical = find_columns("categorical", request.categorical, frame.columns)
-    excluded = find_columns("exclude", request.exclude, frame.columns)
-    wanted = frame.columns if request.columns is None else request.columns
-    kept = [name for name in find_columns("columns", wanted, frame.columns) if name not in excluded]
-    frame = pl.DataFrame([mark_missing(frame[name], as_list(request.missing)) for name in kept])
-    unread: dict[str, str] = {}
-    if not body.typed:
-        frame, remarks, unread = type_columns(replace(body, frame=frame), categorical, request)
-        notes = [*notes, *remarks]
-    if request.date_format and len(kept) == body.frame.width:
-        _require_dates(frame, unread, request.date_format)
-    labels = (frame[name].cast(pl.String) for name in categorical if name in frame)
-    return Reading(frame.with_columns(c.cast(pl.Categorical) for c in labels), notes, unread)
-
-
-def _require_dates(frame: pl.DataFrame, unread: dict[str, str], date_format: str) -> None:
-    if not unread and not any(dtype.is_temporal() for dtype in frame.dtypes):
+    content = _content(source)
+    body, typing = _typed_table(content, request) or _text_table(content, request)
+    names, missing = body.frame.columns, as_list(request.missing)
+    categorical = set(find_columns("categorical", request.categorical, names))
+    excluded = set(find_columns("exclude", request.exclude, names))
+    wanted = names if request.columns is None else find_columns("columns", request.columns, names)
+    columns, notes, unread = [], list(body.notes), dict[str, str]()
+    for name in (name for name in wanted if name not in excluded):
+        if name in typing.doubts:
+            raise ValueError(typing.doubts[name])
+        column = typing.columns[name] if name in typing.columns else body.frame[name]
+        if name in typing.strays:
+            if message := stray_message(body, column, typing.strays[name]):
+                unread[name] = message
+            column = body.frame[name]
+        elif name in typing.notes:
+            notes.append(typing.notes[name])
+        column = mark_missing(column, missing)
+        columns.append(
+            column.cast(pl.String).cast(pl.Categorical) if name in categorical else column
+        )
+    frame = pl.DataFrame(columns)
+    if request.date_format and not any(c.dtype.is_temporal() for c in typing.columns.values()):
         raise ValueError(
             Message(
-                Option("date_format", date_format), " fits no column; correct it or leave it out"
+                Option("date_format", request.date_format),
+                " fits no column; correct it or leave it out",
             )
         )
+    frame = without_row_numbers(frame) if request.columns is None else frame
+    return Reading(frame, [*notes, *suspected_codes(frame)], unread)
+
+
+def _text_table(content: bytes, request: Request) -> tuple[Body, Typing]:
+    if content.startswith((ZIP, OLD_EXCEL)):
+        request.refuse("a workbook", "separator", "encoding")
+        body = read_workbook(content, request)
+    else:
+        request.refuse("a text file", "sheet")
+        body = read_delimited(content, request)
+    if body.frame.is_empty():
+        raise ValueError("the file has no rows of data")
+    categorical = find_columns("categorical", request.categorical, body.frame.columns)
+    typing = type_columns(body, categorical, request)
+    if request.rows is None:
+        kept, notes = data_rows(body, typing)
+        if notes:  # the rows that are gone may have hidden a column's type
+            body = replace(body.keep(kept), notes=[*body.notes, *notes])
+            typing = type_columns(body, categorical, request)
+    return body, typing
+
+
+def _typed_table(content: bytes, request: Request) -> tuple[Body, Typing] | None:
+    """None unless the format carries its own names and types."""
+    reader = next((read for start, read in LABELLED.items() if re.match(start, content)), None)
+    if reader is None and not re.match(ARROW, content):
+        return None
+    request.refuse("this format", "sheet", *OPTIONS_FOR_TEXT, *["encoding"] * (reader is None))
+    try:
+        if reader is None:
+            frame, notes = read_arrow(content), dict[str, str]()
+        else:
+            frame, notes = with_labels(reader(content, request.encoding), as_list(request.missing))
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"this format needs {error.name}, of the formats extra: pip install pyreadstat rdata"
+        ) from None
+    except (pl.exceptions.PolarsError, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise ValueError(f"the file is damaged ({cause}); save it again") from None
+    return Body(frame, np.empty(0, dtype=np.int64)), Typing(notes=notes)
 
 
 def _content(source: str | os.PathLike[str] | IO[bytes]) -> bytes:
@@ -74,26 +149,35 @@ def _content(source: str | os.PathLike[str] | IO[bytes]) -> bytes:
     elif not hasattr(source, "read") or not isinstance(content := source.read(), bytes):
         raise TypeError(f"path must name a file or be a binary stream, not {type(source).__name__}")
     try:
-        content = gzip.decompress(content) if content.startswith(GZIP) else content
-    except (EOFError, OSError, zlib.error) as error:
-        raise ValueError(f"the compressed file is damaged ({error}); save it again") from None
+        content = _unzipped(content) if content.startswith(ZIP) else content
+        for start, decompress in COMPRESSED.items():
+            content = decompress(content) if re.match(start, content) else content
+    except (
+        EOFError,
+        OSError,
+        RuntimeError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise ValueError(
+            f"the compressed file is damaged or locked ({error}); save it again"
+        ) from None
     if not content:
         raise ValueError("the file is empty")
     return content
 
 
-def _body(content: bytes, request: Request) -> Body:
-    for start, reader in TYPED_FORMATS.items():
-        if content.startswith(start):
-            options = "separator", "decimal", "date_format", "encoding", "header", "skip_rows"
-            request.refuse("a Parquet or Arrow file", "sheet", *options)
-            try:
-                return Body(reader(content).drop(PANDAS_ROW_NUMBERS, strict=False), [], typed=True)
-            except (pl.exceptions.PolarsError, OSError) as error:
-                cause = str(error).splitlines()[0]
-                raise ValueError(f"the file is damaged ({cause}); save it again") from None
-    if content.startswith(WORKBOOKS):
-        request.refuse("a workbook", "separator", "encoding")
-        return without_footers(read_workbook(content, request))
-    request.refuse("a text file", "sheet")
-    return without_footers(read_delimited(content, request))
+def _unzipped(content: bytes) -> bytes:
+    """The only file of an archive, apart from the hidden ones that macOS adds; or the workbook."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        names = archive.namelist()
+        if WORKBOOK_PARTS.intersection(names):
+            return content
+        files = [n for n in names if not n.endswith("/") and PurePosixPath(n).name[0] != "."]
+        if len(files) != 1:
+            listed = ", ".join(map(repr, files[:5]))
+            raise ValueError(
+                f"the archive holds {len(files)} files ({listed}); unpack the one to read"
+            )
+        return archive.read(files[0])

@@ -1,147 +1,126 @@
-"""Where a table starts, among titles, details of the export and rows of units."""
+"""Where a table starts, among titles, details of the export and further rows of headings."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import median_high
-from typing import TypeAlias
+
+import numpy as np
 
 from .._core.messages import Message, Option
-from .._inputs.spellings import is_missing, looks_numeric
+from .kinds import Kind, Row, Sample, kinds_of, shown, usual_kinds
 from .request import Request
-
-Row: TypeAlias = Sequence[str]
 
 # The header is looked for among this many rows, and the later half of them is taken for data.
 PREVIEW_ROWS = 200
-CENSORED = re.compile(r"[<>≤≥~] ?[+-]?\d")
+# More rows with numbers than this, above the header, may be a table of their own.
+MOST_NUMBERED_DETAILS = 4
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Each column's name, empty if it has none, and the index of the first row of data."""
+    """Each column's name, empty if it has none, and the index of the first row below them."""
 
     names: list[str]
     start: int
-    notes: list[str]
 
 
 def find_layout(preview: Sequence[Row], request: Request) -> Layout:
-    """Find the header and the first row of data. The cells of `preview` have been stripped."""
+    """Find the header. The cells of `preview` have been stripped."""
     filled = [i for i in range(request.skip_rows or 0, len(preview)) if any(preview[i])]
     if not filled:
         raise ValueError(f"the file is empty{' below the rows skipped' * bool(request.skip_rows)}")
-    body = [preview[i] for i in filled[len(filled) // 2 :]]
-    numeric = [j for j in range(max(map(len, body))) if _holds_numbers(body, j)]
-    top = (
-        filled[0] if request.skip_rows is not None else _header_row(preview, filled, body, numeric)
-    )
-    if request.header is False:
-        width = max(len(preview[i]) for i in filled)
-        return Layout([f"column_{j + 1}" for j in range(width)], top, [])
-    if request.header is None and _looks_like_data(preview[top]):
+    rows = [preview[i] for i in filled]
+    top = 0 if request.skip_rows is not None else header_place(rows, filled)[0]
+    header, below, number = rows[top], rows[top + 1 :], filled[top] + 1
+    if (kinds_of(rows[:top]) == Kind.NUMBER).any(axis=1).sum() > MOST_NUMBERED_DETAILS:
         raise ValueError(
             Message(
-                f"row {top + 1} holds numbers where the column names should be "
-                f"({_shown(preview[top])}); pass ",
+                f"a table seems to start in row {number} ({shown(header)}), below other rows with "
+                "numbers; pass ",
+                Option("skip_rows", number - 1),
+                " to read it, or choose those above with ",
+                Option("rows", ...),
+            )
+        )
+    if request.header is False:
+        return Layout([f"column_{j + 1}" for j in range(max(map(len, rows[top:])))], number - 1)
+    if request.header is None and _looks_like_data(header, below):
+        raise ValueError(
+            Message(
+                f"row {number} holds numbers where the column names should be ({shown(header)}); "
+                "pass ",
                 Option("header", False),
                 " if the table has no names, or ",
                 Option("header", True),
-                " if these are they",
+                " if these are they, or else ",
+                Option("skip_rows", ...),
             )
         )
-    below = [i for i in filled if i > top]
     if not below:
-        raise ValueError(f"the file has no rows of data below row {top + 1}")
-    notes: list[str] = []
-    while len(below) > 1 and _is_heading(preview[below[0]], body, numeric):
-        units = below.pop(0)
-        notes.append(
-            Message(
-                f"row {units + 1} ({_shown(preview[units])}) was taken for units and skipped; if "
-                "it holds the names, pass ",
-                Option("skip_rows", units),
-            )
-        )
-    names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in preview[top]]
-    if _has_unannounced_row_names(names, [preview[i] for i in below]):
+        raise ValueError(f"the file has no rows of data below row {number}")
+    names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in header]
+    if _has_unannounced_row_names(names, below):
         names.insert(0, "")
-    elif names[0] == "#" and len(names) == len(preview[below[0]]) + 1:  # from numpy.savetxt
+    elif names[0] == "#" and len(names) == len(below[0]) + 1:  # from numpy.savetxt
         del names[0]
-    return Layout(names, below[0], notes)
+    return Layout(names, number)
 
 
-def _header_row(
-    preview: Sequence[Row], filled: list[int], body: list[Row], numeric: list[int]
-) -> int:
-    """The row of words above the numbers that best fits their width, or else the first full row."""
-    usual = median_high(map(_count, body))
-    # The header has no name for a column of row names.
-    full = [i for i in filled if _count(preview[i]) >= max(usual - 1, min(usual, 2))]
-    first_data = next((i for i in full if _is_record(preview[i], usual, numeric)), 0)
-    candidates = [i for i in full if i < first_data and _is_heading(preview[i], body, numeric)]
+def header_place(rows: Sequence[Row], numbers: Sequence[int]) -> tuple[int, bool]:
+    """Which of the filled `rows` is the header, and whether numbers or dates below it prove that.
 
-    width = max(map(len, body))
+    It is the row of words above the first values that best fits their width. In a table of words
+    it is the first row that is as full as the others.
+    """
+    kinds, half = kinds_of(rows), len(rows) // 2
+    usual, counts = usual_kinds(kinds[half:]), (kinds != Kind.BLANK).sum(axis=1)
+    typed, usual_count = usual > Kind.WORD, median_high(counts[half:].tolist())
+    values, words = ((kinds[:, typed] == kind).sum(axis=1) for kind in (usual[typed], Kind.WORD))
+    # A column of row names has no name.
+    short = np.array(list(map(len, rows))) == len(rows[-1]) - 1
+    short &= (np.diff(numbers, append=0) == 1) & (values <= words) & (counts > 1)
+    nameless = short | (kinds[:, 0] == Kind.BLANK)
+    first_data = np.argmax((counts >= usual_count) & (values > words))
+    wide = counts + nameless >= max(usual_count - 1, min(usual_count, 2))
+    headings = np.flatnonzero((wide & (words > values))[:first_data])
+    if not headings.size:
+        top = int(np.argmax(counts + nameless >= usual_count))
+        return top, _is_series(list(compress(rows[top], typed)))
+    width = int((kinds[half:] != Kind.BLANK).any(axis=0).sum())
 
-    def header_score(i: int) -> tuple[int, int]:
-        empty_rows_above = i - filled.index(i)
-        mismatch = abs(len(set(preview[i]) - {""}) - width)
-        return -mismatch, empty_rows_above
+    def fit(i: int) -> tuple[int, int]:
+        empty_rows_above = numbers[i] - i
+        return -max(width - len(set(sample.rows[i]) - {""}) - nameless[i], 0), empty_rows_above
 
-    return max(candidates, key=header_score, default=full[0])
-
-
-def _count(row: Row) -> int:
-    return sum(map(bool, row))
-
-
-def _numbers(row: Row) -> list[str]:
-    return [cell for cell in row if looks_numeric(cell)]
-
-
-def _holds_numbers(rows: Sequence[Row], j: int) -> bool:
-    present = [row[j] for row in rows if j < len(row) and not is_missing(row[j])]
-    return 2 * len(_numbers(present)) > len(present)
-
-
-def _at(row: Row, columns: list[int]) -> list[str]:
-    return [row[j] for j in columns if j < len(row) and row[j]]
+    # A first row of data may have words for its numbers, but it shares labels with other rows.
+    sample = Sample.of(rows)
+    own = [i for i in headings.tolist() if i == headings[0] or not sample.contrast(i).alike]
+    return max(own, key=fit), True
 
 
-def _is_record(row: Row, usual: int, numeric: list[int]) -> bool:
-    present = [cell for cell in _at(row, numeric) if not is_missing(cell)]
-    return _count(row) >= usual and 2 * len(_numbers(present)) > len(present)
-
-
-def _is_heading(row: Row, body: Sequence[Row], numeric: list[int]) -> bool:
-    """Whether the row has words where the columns hold numbers, and nothing like data."""
-    cells = _at(row, numeric)
-    words = [cell for cell in cells if not is_missing(cell) or cell == "-"]  # "-": no unit
-    if not words or 2 * len(words) < len(numeric) - 1 or _numbers(cells):
+def _looks_like_data(header: Row, below: Sequence[Row]) -> bool:
+    """Whether no column of values has a name of another kind."""
+    sample = Sample.of([header, *below])
+    typed, kinds = sample.usual > Kind.WORD, sample.kinds[0]
+    values = list(compress(header, typed & (kinds == sample.usual)))
+    if not values or (typed & (kinds >= Kind.WORD) & (kinds != sample.usual)).any():
         return False
-    # The header of R's write.table is one field short, and lines up with no column.
-    pairs = (zip(row, other, strict=True) for other in body if len(other) == len(row))
-    recurs = any(a == b and not is_missing(a) for pair in pairs for a, b in pair)
-    return not recurs and not any(map(CENSORED.match, cells))
+    return not (_is_series(values) or (not header[0] and all(row[0] for row in below)))
 
 
-def _looks_like_data(row: Row) -> bool:
-    """Years and the 0, 1, 2 of pandas are usual names, but other numbers are not."""
-    cells, numbers = [cell for cell in row if not is_missing(cell)], _numbers(row)
-    if len(cells) > 1 and cells == [str(j) for j in range(len(cells))]:
-        return False
-    measured = [number for number in numbers if not re.fullmatch(r"(19|20)\d\d", number)]
-    return len(numbers) == len(cells) or 2 * len(measured) >= len(cells)
+def _is_series(cells: Row) -> bool:
+    """Whether they are years, or count from 0 or 1, as the names of columns often do."""
+    firsts = (0, 1) if len(cells) > 4 else (0,)
+    counting = any(list(cells) == [str(j + first) for j in range(len(cells))] for first in firsts)
+    years = all(re.fullmatch(r"(1[5-9]|20)\d\d", cell) for cell in cells)
+    return len(set(cells)) == len(cells) > 1 and (counting or years)
 
 
 def _has_unannounced_row_names(names: Row, rows: Sequence[Row]) -> bool:
     """R's write.table gives every row one field more than the header."""
     longer = all(len(row) == len(names) + 1 for row in rows[:-1] or rows)
     distinct = len({row[0] for row in rows}) == len(rows)
-    return len(names) > 1 and longer and distinct and any(row[-1] for row in rows)
-
-
-def _shown(row: Row) -> str:
-    cells = [cell for cell in row if cell]
-    return ", ".join(map(repr, cells[:3])) + ", ..." * (len(cells) > 3)
+    return longer and distinct and any(row[-1] for row in rows)

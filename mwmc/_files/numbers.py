@@ -1,123 +1,140 @@
-"""Numbers as people write them: either decimal mark, thousands, currency, an accountant's minus."""
+"""Numbers as people write them: either decimal mark, thousands, currency, limits of detection."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection
+from typing import NamedTuple
 
 import polars as pl
 
 from .._core.messages import Message, Option
-from .._inputs.numbers import GROUP_SEPARATOR, MAYBE_THOUSANDS, WRITTEN, DecimalMark
-from .body import Body
+from .._inputs.numbers import GROUP_SEPARATOR, MARKS, WRITTEN, DecimalMark
+from .stacks import CELL, COLUMN, VALUE, Remarks, Stack, by_column
 
 CURRENCY = r"\p{Sc}"
-UNIT = r"( ?%| [\p{L}°/]+)$"
+UNIT = r"(\s?%|\s[\p{L}°/]+)$"
+# Whatever may be a number, or a mistyped one. It is left open at its end, for a unit.
+LOOSE_NUMBER = (
+    r"(?i)^[<>≤≥=\s(+\-\u2212\u2013\p{Sc}]*([.,]?\d[\d.,'\u2019\s]*?(e[+-]?\d+)?|inf|infinity)"
+    r"[\s)\-\p{Sc}]*"
+)
+POINT, COMMA, LIMIT = pl.col("."), pl.col(","), pl.col("limit")
 
 
-@dataclass(frozen=True)
-class Numbers:
-    """A column read under each decimal mark, with a null where a cell is no number under it."""
+class Convention(NamedTuple):
+    """What is known of the decimal mark before a column is read."""
 
-    text: pl.Series
-    by_point: pl.Series
-    by_comma: pl.Series
-
-    @property
-    def either(self) -> pl.Series:
-        """Null only where a cell is a number under neither mark."""
-        return self.read(".")
-
-    def read(self, mark: DecimalMark) -> pl.Series:
-        """A value that can be read in one way only is read that way, whatever the mark."""
-        first, second = (self.by_point, self.by_comma)[:: 1 if mark == "." else -1]
-        return first.fill_null(second)
-
-    def proven_marks(self) -> set[DecimalMark]:
-        """As `_inputs.numbers.proven_marks`, from the readings at hand."""
-        point, comma = self.by_point.is_not_null(), self.by_comma.is_not_null()
-        proofs: dict[DecimalMark, pl.Series] = {".": point & ~comma, ",": comma & ~point}
-        return {mark for mark, proof in proofs.items() if proof.any()}
+    decimal: DecimalMark | None
+    separator: str | None
+    proven: frozenset[DecimalMark]  # by the file's other columns
 
 
-def read_numbers(text: pl.Series) -> Numbers:
-    for dtype in (pl.Int64, pl.Int128):
-        if text.drop_nulls().head(1).cast(dtype, strict=False).count():
-            whole = text.cast(dtype, strict=False)
-            if whole.count() == text.count():
-                return Numbers(text, whole, whole)
-    plain = text.cast(pl.Float64, strict=False)
-    if plain.count() == text.count():
-        return Numbers(text, plain, _by_comma_if_plain(text, plain))
-    bare, unit = _bare(text)
-    return Numbers(text, _parse(bare, ".") / unit, _parse(bare, ",") / unit)
-
-
-def _by_comma_if_plain(text: pl.Series, plain: pl.Series) -> pl.Series:
-    """`_parse` with a decimal comma, several times faster for text that has no comma."""
-    cell = pl.lit(text)
-    grouped = pl.when(cell.str.contains(f"^{MAYBE_THOUSANDS.pattern}$")).then(
-        (plain * 1000).round()
+def under_each_mark(stack: Stack) -> pl.DataFrame:
+    """The cells, with a column of values for each decimal mark and the < or > of a `limit`."""
+    bare, unit, currency = pl.col("bare"), pl.col("unit"), pl.col("currency")
+    typed = CELL.str.normalize("NFKC").str.replace_many(
+        ["\u2212", "\u2013", "\u2019", "≤", "≥"], ["-", "-", "'", "<", ">"]
     )
-    values = grouped.when(~cell.str.contains(".", literal=True)).then(plain)
-    return pl.select(values.alias(text.name)).to_series()
+    cells = stack.cells.with_columns(bare=typed, limit=pl.lit(None, pl.String), scale=1)
+    if cells["bare"].str.contains(r"[^0-9.,eE+-]|[^eE]-$").any():
+        cells = cells.with_columns(
+            limit=bare.str.extract("^([<>])"),
+            currency=bare.str.extract(f"({CURRENCY})"),
+            unit=pl.when(bare.str.contains(r"\d")).then(
+                bare.str.extract(UNIT).str.strip_chars().fill_null("")
+            ),
+            bare=bare.str.replace("^[<>]=? ?", ""),
+        )
+        # Values in two currencies or units are not on one scale.
+        for sign, pattern in ((currency, f" ?{CURRENCY} ?"), (unit, UNIT)):
+            single = sign.drop_nulls().n_unique().over("column") == 1
+            without = pl.when(single).then(bare.str.replace(pattern, "")).otherwise(bare)
+            cells = cells.with_columns(bare=without)
+        cells = cells.with_columns(
+            bare.str.replace(r"^\((.+)\)$|^([^-]+)-$", "-${1}${2}"),
+            scale=pl.when(unit == "%").then(100).otherwise(1),
+        )
+
+    def read(mark: DecimalMark) -> pl.Expr:
+        digits = bare.str.replace_all(GROUP_SEPARATOR[mark], "").str.replace(f"[{mark}]", ".")
+        value = digits.cast(pl.Float64, strict=False) / pl.col("scale")
+        return pl.when(bare.str.contains(WRITTEN[mark].pattern)).then(value).alias(mark)
+
+    return cells.select(COLUMN, CELL, LIMIT, *map(read, MARKS))
 
 
-def _bare(text: pl.Series) -> tuple[pl.Series, int]:
-    """The text without its unit and with a leading minus, and what to divide it by."""
-    text = text.str.normalize("NFKC").str.replace_many(
-        ["\u2212", "\u2013", "\u2019"], ["-", "-", "'"]
+def proofs(cells: pl.DataFrame) -> pl.DataFrame:
+    """For each column, what its cells show of the decimal mark."""
+    doubtful = POINT != COMMA
+    return by_column(
+        cells,
+        by_point=(POINT.is_not_null() & COMMA.is_null()).any(),
+        by_comma=(COMMA.is_not_null() & POINT.is_null()).any(),
+        example=CELL.filter(doubtful).first(),
+        # 517 beside 1.069, or beside 1.070, is what counts with thousands points look like.
+        like_counts=(POINT == COMMA).any()
+        & (
+            (POINT.filter(~doubtful).abs().max() >= 10 * POINT.filter(doubtful).abs().min())
+            | CELL.filter(doubtful).str.ends_with("0").any()
+        ),
+        mixed=(POINT == COMMA).any(),
     )
-    # Values in two currencies or units are not on one scale.
-    if text.str.extract(f"({CURRENCY})").drop_nulls().n_unique() == 1:
-        text = text.str.replace(f" ?{CURRENCY} ?", "")
-    units = text.filter(text.str.contains(r"\d")).str.extract(UNIT).str.strip_chars().unique()
-    if one_unit := len(units) == units.count() == 1:
-        text = text.str.replace(UNIT, "")
-    percent = one_unit and units[0] == "%"
-    return text.str.replace(r"^\((.+)\)$|^([^-]+)-$", "-${1}${2}"), 100 if percent else 1
-
-
-def _parse(text: pl.Series, mark: DecimalMark) -> pl.Series:
-    digits = text.str.replace_all(GROUP_SEPARATOR[mark], "").str.replace(mark, ".", literal=True)
-    valid = text.str.contains(WRITTEN[mark].pattern)
-    values = pl.when(valid).then(digits.cast(pl.Float64, strict=False))
-    return pl.select(values.alias(text.name)).to_series()
 
 
 def settle_marks(
-    columns: Sequence[Numbers], body: Body, decimal: DecimalMark | None
-) -> list[pl.Series]:
-    """Read values such as 1.234 by the mark that their column, or else the file, proves."""
-    if decimal:
-        return [numbers.read(decimal) for numbers in columns]
-    proven = [numbers.proven_marks() for numbers in columns]
-    in_file = set(body.marks).union(*proven)
-    settled = []
-    for numbers, marks in zip(columns, proven, strict=True):
-        doubtful = numbers.text.filter(numbers.by_point != numbers.by_comma)
-        if doubtful.is_empty():
-            settled.append(numbers.either)
-            continue
-        marks = marks or in_file | _customary_marks(numbers, doubtful, body.separator, in_file)
+    stack: Stack, cells: pl.DataFrame, convention: Convention
+) -> tuple[pl.DataFrame, Remarks]:
+    """Add each cell's `value`, by the mark that its column, or else the file, proves.
+
+    A value that can be read in one way only is read that way. Also returns, by column, the error
+    for values such as 1.234 whose mark stays in doubt.
+    """
+    shown = proofs(cells)
+    proven = [
+        mark for mark, by in zip(MARKS, ("by_point", "by_comma"), strict=True) if shown[by].any()
+    ]
+    in_file, commas, doubts = {*convention.proven, *proven}, [], dict[str, str]()
+    for j, point, comma, example, like_counts, mixed in shown.drop_nulls("example").iter_rows():
+        marks: Collection[str] = (
+            convention.decimal
+            or "." * point + "," * comma
+            or in_file
+            or _customary_mark(example, convention.separator, like_counts, mixed)
+        )
         if len(marks) != 1:
-            raise ValueError(
-                Message(
-                    f"{numbers.text.name!r} holds {doubtful[0]!r}, whose mark may be a decimal "
-                    "one or group thousands; name the decimal mark with ",
-                    Option("decimal", "."),
-                    " or ",
-                    Option("decimal", ","),
-                )
+            doubts[stack.names[j]] = Message(
+                f"{stack.names[j]!r} holds {example!r}, whose mark may be a decimal one or group "
+                "thousands; name the decimal mark with ",
+                Option("decimal", "."),
+                " or ",
+                Option("decimal", ","),
             )
-        settled.append(numbers.read(*marks))
-    return settled
+        elif "," in marks:
+            commas.append(j)
+    by_comma = pl.when(COLUMN.is_in(commas)).then(COMMA)
+    return cells.with_columns(value=pl.coalesce(by_comma, POINT, COMMA)), doubts
 
 
-def _customary_marks(
-    numbers: Numbers, doubtful: pl.Series, separator: str | None, in_file: set[DecimalMark]
-) -> set[DecimalMark]:
+def _customary_mark(example: str, separator: str | None, like_counts: bool, mixed: bool) -> str:
     """Semicolons go with decimal commas, and other separators with decimal points."""
-    has_points = doubtful.str.contains(".", literal=True).any()
-    if separator != ";":
-        return {"."} if has_points else set()
-    three_decimals_throughout = len(doubtful) == numbers.either.count()
-    return {","} if three_decimals_throughout and not has_points and not in_file else set()
+    if separator == ";":
+        return "," if "," in example and not mixed else ""
+    return "." if "." in example and not like_counts else ""
+
+
+def rank_limits(stack: Stack, cells: pl.DataFrame) -> tuple[pl.DataFrame, Remarks]:
+    """Give a column's values such as <0.05 one value below the others, half the limit, and a note.
+
+    That is right only if no measured value is below the limit. Otherwise they get no value.
+    """
+    limits = by_column(cells.drop_nulls("limit"), n=pl.len(), cell=CELL.first(), by=LIMIT.first())
+    for sign, side in (("<", -1), (">", 1)) if limits.height else ():
+        outward, censored = side * VALUE, LIMIT.eq(sign)
+        measured = outward.filter(LIMIT.is_null()).max().over("column")
+        limit = outward.filter(censored).max().over("column")
+        beyond = limit + pl.when(limit == 0).then(1).otherwise(limit.abs() / 2)
+        ranked = pl.when(outward >= measured).then(side * beyond)
+        cells = cells.with_columns(value=pl.when(censored).then(ranked).otherwise(VALUE))
+    return cells, {
+        stack.names[j]: f"in {stack.names[j]!r}, values such as {cell!r} ({n:,} of them) were "
+        f"ranked {'below' if sign == '<' else 'above'} all others, as ties"
+        for j, n, cell, sign in limits.iter_rows()
+    }

@@ -1,6 +1,7 @@
 """Threads and the progress bar for one call."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -37,20 +38,26 @@ def _keep_chunks_mapped() -> None:
 
 
 @contextmanager
-def running(like: Array, size: int, workers: int | None, progress: bool) -> Iterator[Execution]:
-    """How to run a job of about `size` rows or resamples on the device of `like`."""
+def running(
+    like: Array, size: int, workers: int | None, progress: bool | None
+) -> Iterator[Execution]:
+    """How to run a job of about `size` rows or resamples on the device of `like`.
+
+    With `progress=None` the bar shows in a terminal or a notebook, and not in a log.
+    """
     threads = thread_count(workers)
     _keep_chunks_mapped()
     # CUDA's current device and stream belong to the calling thread, so GPU work stays in it.
     on_gpu = Execution(chunk=GPU_CHUNK)
     execution = Execution(threads if size >= SMALL_JOB else 0) if on_host(like) else on_gpu
-    if not flag("progress", progress):
+    if sys.stderr is None or (progress is not None and not flag("progress", progress)):
         yield execution
         return
     from tqdm.auto import tqdm
 
     lock = Lock()
-    with tqdm(total=1.0, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+    layout, hidden = "{l_bar}{bar}| {elapsed}<{remaining}", False if progress else None
+    with tqdm(total=1.0, bar_format=layout, disable=hidden) as bar:
 
         def advance(fraction: float) -> None:
             with lock:

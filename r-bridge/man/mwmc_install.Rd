@@ -18,9 +18,15 @@ The path of the Python, invisibly.
 }
 \description{
 This package carries its own Python code, which needs Python 3.11 or later with NumPy, SciPy,
-Polars and a few small libraries. Call this once to put them in a lasting environment, \code{r-mwmc},
+Polars and some other libraries. Call this once to put them in a lasting environment, \code{r-mwmc},
 which reticulate then finds by itself, or to add them to a Python of your own. Without it,
-reticulate tries to download all of them, and Python, on first use.
+reticulate tries to download all of them, and Python, on first use. It says what it will write,
+and where, and when mwmc is ready.
+}
+\details{
+R and Python share one process, and so one copy of libraries such as OpenSSL. An R from conda
+therefore gets a Python from conda: that of its own environment, or else a new one from
+conda-forge.
 }
 \examples{
 \dontrun{

@@ -16,7 +16,9 @@ mwmc_read_table(
   encoding = NULL,
   header = NULL,
   skip_rows = NULL,
-  sheet = NULL
+  sheet = NULL,
+  rows = NULL,
+  latest_year = NULL
 )
 }
 \arguments{
@@ -41,14 +43,20 @@ mwmc_read_table(
 \item{skip_rows}{The number of rows above the table, empty ones included.}
 
 \item{sheet}{A workbook's sheet, by name or counted from 1.}
+
+\item{rows}{The rows that hold the data, counted from 1 as a spreadsheet shows them, such as
+\code{"2-31"} or \code{"2-9,11-"}. All of these are read, whatever they look like.}
+
+\item{latest_year}{The latest year that a year of two digits can stand for. With 2025, 44 is
+1944.}
 }
 \value{
 A data frame.
 }
 \description{
-A CSV, TSV, Parquet, Arrow or Excel file, perhaps gzipped. No option is needed unless the file
-is ambiguous, and then the error names the one to pass. A warning tells of what was set aside,
-such as a row of totals, or left as text.
+A CSV, Excel, Parquet, Arrow, Stata, SPSS, SAS or RDS file, perhaps compressed. No option is
+needed unless the file is ambiguous, and then the error names the one to pass. A warning tells of
+what was set aside, such as a row of totals, or left as text.
 }
 \examples{
 path <- tempfile(fileext = ".csv")

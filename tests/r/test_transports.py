@@ -3,7 +3,9 @@
 import json
 import shutil
 import sys
+import sysconfig
 import zipfile
+from pathlib import Path
 
 from .conftest import PACKAGE, ROOT, run, succeeded
 
@@ -99,6 +101,50 @@ def test_a_python_without_the_libraries_is_named_in_the_command_to_run(library, 
     done = run("Rscript", "-e", code, cwd=tmp_path, R_LIBS=library, RETICULATE_PYTHON=python)
     assert f'Run mwmc::mwmc_install("{python}") and restart R' in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_r_keeps_its_sockets_beside_a_python_from_elsewhere(library):
+    code = """invisible(mwmc::mwmc_test(1:9, 1:9))
+        parallel::stopCluster(parallel::makeCluster(1))"""
+    succeeded(run("Rscript", "-e", code, R_LIBS=library, LD_PRELOAD=None))
+
+
+def test_an_r_from_conda_gets_a_python_from_conda(library, tmp_path):
+    folders = {"WORKON_HOME": str(tmp_path), "R_USER_DATA_DIR": str(tmp_path)}
+    options = {"R_LIBS": library, "RETICULATE_PYTHON": None, "LD_PRELOAD": None, **folders}
+    done = run("Rscript", "-e", "mwmc:::create_environment()", cwd=tmp_path, **options)
+    assert f"Creating {tmp_path / 'r-mwmc'} from" in done.stderr
+    base = run(tmp_path / "r-mwmc" / "bin" / "python", "-c", "import sys; print(sys.base_prefix)")
+    assert Path(succeeded(base).strip(), "conda-meta").is_dir()
+
+
+def test_an_install_says_what_it_writes_and_when_it_is_ready(library, tmp_path):
+    succeeded(run(sys.executable, "-m", "venv", "--without-pip", tmp_path))
+    # It borrows the libraries of this environment, so that pip has nothing to download.
+    (next(tmp_path.glob("lib/*/site-packages")) / "lent.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
+    code = f"mwmc::mwmc_install({json.dumps(str(tmp_path / 'bin' / 'python'))})"
+    said = run("Rscript", "-e", code, R_LIBS=library).stderr
+    assert f"Installing into {tmp_path}" in said
+    assert "mwmc is ready. Set RETICULATE_PYTHON to" in said
+
+
+def test_a_clone_without_symbolic_links_is_told_so(library, tmp_path):
+    python = shutil.copytree(Path(library, "mwmc"), tmp_path / "mwmc") / "python"
+    shutil.rmtree(python / "mwmc")
+    (python / "mwmc").write_text("../../../mwmc")  # as git checks a link out
+    for call in ("mwmc_install()", "mwmc_test(1:9, 1:9)"):
+        done = run("Rscript", "-e", f"mwmc::{call}", R_LIBS=str(tmp_path))
+        assert "from a clone without symbolic links" in done.stderr
+
+
+def test_the_vignette_is_installed_from_the_folder_and_is_current(library):
+    code = 'found <- vignette("mwmc"); cat(file.path(found$Dir, "doc", found$PDF))'
+    page = Path(succeeded(run("Rscript", "-e", code, R_LIBS=library)))
+    assert "Are these variables dependent?" in page.read_text()
+    source = (PACKAGE / "vignettes" / "mwmc.Rmd").read_text()
+    assert page.with_suffix(".Rmd").read_text() == source, "run scripts/build-vignette"
 
 
 def test_the_r_package_runs_the_python_code_that_it_carries(library):

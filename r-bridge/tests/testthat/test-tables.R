@@ -80,3 +80,46 @@ test_that("a file's types become R's", {
   expect_identical(mwmc_read_table(path, categorical = "site"), expected)
   expect_error(mwmc_read_table(tempfile()), class = "mwmc_error")
 })
+
+test_that("R's own files read back, however they are compressed", {
+  saved <- data.frame(
+    count = c(1L, NA, 3L), dose = c(0.5, 2, NA), flag = c(NA, TRUE, FALSE),
+    text = c("K\u00f6ln", NA, "Bern"), site = factor(c("b", NA, "a")),
+    grade = ordered(c("low", "high", NA), c("low", "mid", "high")),
+    day = as.Date("2024-02-29") + c(0, NA, 2),
+    at = as.POSIXct("2024-02-29 12:30:00", "UTC") + c(0, 1.5, NA),
+    wait = as.difftime(c(NA, 60, 90), units = "secs")
+  )
+  path <- tempfile()
+  for (compress in list(FALSE, "gzip", "bzip2", "xz")) {
+    saveRDS(saved, path, compress = compress)
+    expect_identical(mwmc_read_table(path), saved)
+  }
+  save(saved, path, file = path)
+  expect_identical(mwmc_read_table(path), saved)
+  saveRDS(tibble::tibble(id = bit64::as.integer64(c(7, NA))), path)
+  expect_identical(mwmc_read_table(path)$id, c(7L, NA))
+  saveRDS(mtcars, path)
+  expect_identical(mwmc_read_table(path)$row_name, rownames(mtcars))
+  saveRDS(1:3, path)
+  expect_error(mwmc_read_table(path), "holds 0 data frames")
+})
+
+test_that("haven's labels and missing codes are read from an RDS file", {
+  saved <- data.frame(id = 1:3)
+  saved$health <- structure(
+    c(2, 9, 1),
+    labels = c(poor = 1, good = 2, refused = 9), na_values = 9,
+    class = c("haven_labelled_spss", "haven_labelled", "vctrs_vctr", "double")
+  )
+  saveRDS(saved, path <- tempfile())
+  expect_identical(mwmc_read_table(path)$health, factor(c("good", NA, "poor")))
+})
+
+test_that("the options that settle a doubt are R's too", {
+  path <- tempfile()
+  writeLines(c("born,v", "3/17/64,1", "3/18/64,5", "", "item,price", "tea,2"), path)
+  expect_error(mwmc_read_table(path), 'rows="2-3"')
+  found <- mwmc_read_table(path, rows = "2-3", latest_year = 2000)
+  expect_identical(found$born, as.Date(c("1964-03-17", "1964-03-18")))
+})
