@@ -57,13 +57,12 @@ def named_body(columns: Sequence[pl.Series], names: Sequence[str], rows: Indices
             fault = "is repeated" if name in named else "is a pattern to Polars"
             notes.append(f"the name {name!r} {fault}, so column {j + 1} is called {own!r}")
         named[own] = column
-    empty = pl.Series(np.arange(len(rows)))
+    body, empty = Body(pl.DataFrame(named), rows, notes), pl.Series([True])
+    # One column without a gap shows that no row is empty, and numbers are the quickest to check.
     for column in sorted(named.values(), key=lambda column: column.dtype == pl.String):
-        if (empty := empty.filter(_is_blank(column.gather(empty)))).is_empty():
-            break
-    filled = np.ones(len(rows), dtype=bool)
-    filled[empty.to_numpy()] = False
-    return Body(pl.DataFrame(named), rows, notes).keep(filled)
+        if not (empty := empty & _is_blank(column)).any():
+            return body
+    return body.keep(~empty.to_numpy()) if named else body
 
 
 def _is_blank(column: pl.Series) -> pl.Series:

@@ -79,7 +79,7 @@ def find_dialect(content: bytes, request: Request) -> Split:
     start = content[:PREVIEW_SIZE].decode(errors="ignore")
 
     def best_of(separators: str) -> Split | None:
-        splits = (_split(content, start, s, request) for s in separators if s.encode() in content)
+        splits = (_split(content, start, s, request) for s in separators if s in start)
         fitting = [split for split in splits if split.agreement()]
         best = max(fitting, key=lambda split: (not split.error, split.agreement()), default=None)
         return best if best and (best.error or _is_table(best, start)) else None

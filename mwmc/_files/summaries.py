@@ -112,7 +112,7 @@ def _runs(table: Table) -> Iterator[Run]:
             stops = np.union1d(stops, start + _likely_stops(values[start:], ending[0] - start))
         best = NO_RUN
         for stop in stops.tolist():
-            groups = [np.arange(start, stop), np.flatnonzero(is_data[:stop])][: 1 + (start > 0)]
+            groups = [np.arange(start, stop), *([np.flatnonzero(is_data[:stop])] if start else [])]
             run = _judge(table, np.arange(stop, min(stop + MOST_ROWS, n)), groups)
             best = max(best, run, key=lambda run: run.evidence)
             if best.evidence >= PROOF and stop < ending[0]:
@@ -125,11 +125,11 @@ def _runs(table: Table) -> Iterator[Run]:
 
 def _likely_stops(values: Floats, first: int) -> Indices:
     """The rows from `first` on that are nearly the sum, mean or count of those above them."""
-    above, rows = values[:first], values[first:]
+    rows = values[first:]
     present = np.isfinite(rows)
     terms = np.where(present, rows, 0)
-    total = np.nansum(above, axis=0) + terms.cumsum(axis=0) - terms
-    count = np.isfinite(above).sum(axis=0) + present.cumsum(axis=0) - present
+    total, count = _totals(values[:first])
+    total, count = total + terms.cumsum(axis=0) - terms, count + present.cumsum(axis=0) - present
     hits, slack = np.zeros(len(rows), dtype=int), _units(rows) / 2
     new = (rows != np.roll(rows, 1, axis=0)) & (rows != np.roll(rows, -1, axis=0))
     for statistic, share in ((total, SUM_TOLERANCE), (total / count, 1e-9), (count, 0)):
@@ -145,7 +145,7 @@ def _likely_stops(values: Floats, first: int) -> Indices:
 def _among(table: Table) -> Iterator[Summary]:
     """A total or an average that was sorted in among the rows."""
     values, n = table.values, len(table.values)
-    total, count = np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)
+    total, count = _totals(values)
     for is_sum, target in ((True, total / 2), (False, total / count)):
         tried = np.array(
             [np.fmin(abs(c - t), np.inf).argmin() for c, t in zip(values.T, target, strict=True)]
@@ -171,7 +171,7 @@ def _outsized(table: Table) -> Iterator[Summary]:
     """
     n = len(table.places)
     for row, others in ((0, table.values[1:]), (-1, table.values[:-1])):
-        values, highest = table.values[row], np.fmax.reduce(np.abs(others))
+        values, highest = table.values[row], np.fmax.reduce(others)
         if n <= SMALL_GROUP or not (values > highest).any():
             continue
         share, numbers = values / np.nansum(others, axis=0), np.isfinite(values).sum()
@@ -248,10 +248,16 @@ def _agreement(
     return scores[best], kinds[best[1]], agrees[best] & (exact[best].sum(axis=1) == numbers[:, 0])
 
 
+def _totals(values: Floats) -> tuple[Floats, Indices]:
+    """Each column's sum and count, without its gaps."""
+    present = np.isfinite(values)
+    return values.sum(axis=0, where=present), np.array(list(map(np.count_nonzero, present.T)))
+
+
 def _statistics(group: Floats) -> Floats:
     """By column: the sum, mean and count, four measures of spread, and the five-number summary."""
     ordered = np.sort(np.where(np.isfinite(group), group, np.nan), axis=0)
-    count, total = np.isfinite(group).sum(axis=0), np.nansum(ordered, axis=0)
+    total, count = _totals(group)
     variance = np.nansum((ordered - total / count) ** 2, axis=0) / (count - 1)
     at = np.linspace(0, 1, 5)[:, None] * np.maximum(count - 1, 0)
     low, high = (np.take_along_axis(ordered, f(at).astype(int), 0) for f in (np.floor, np.ceil))
