@@ -13,7 +13,6 @@ import mwmc
 from benchmarks.timing import peak_megabytes
 from mwmc._core.execution import Execution
 from mwmc._inputs import running
-from mwmc._inputs.running import running
 from tests.samples import dependent, on_strict_device
 
 
@@ -138,6 +137,6 @@ def test_ctrl_c_does_not_wait_for_running_work():
 @pytest.mark.parametrize("terminal", [False, True])
 def test_a_bar_that_was_not_asked_for_shows_on_a_terminal_only(terminal, capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    with running(np.empty(0), 1, None, progress=None) as execution:
+    with running.running(np.empty(0), 1, None, progress=None) as execution:
         execution.advance(0.5)
     assert ("100%" in capsys.readouterr().err) == terminal
