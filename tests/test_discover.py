@@ -16,7 +16,7 @@ from polars.testing import assert_frame_equal
 import mwmc
 from benchmarks.discover_networks import random_dag, score, simulate, undirected
 from mwmc._api.graphs import tests as graph_tests
-from mwmc._core import conditional
+from mwmc._core.conditional import pairs
 from tests.graphs import arrows_of, skeleton_of, table
 
 TRUTH = {("a", "c"), ("b", "c"), ("c", "d"), ("d", "e")}
@@ -121,13 +121,13 @@ def test_the_recorded_seed_repeats_a_run(data):
 
 
 def test_each_variable_is_fitted_once_on_each_set(data, monkeypatch):
-    fits, fit = [], conditional.fit
+    fits, fit = [], pairs.features
 
-    def counted(columns, categorical, confounders):
-        fits.append((columns[0].tobytes(), confounders.numeric.tobytes()))
-        return fit(columns, categorical, confounders)
+    def counted(variable, box):
+        fits.append((variable.responses[0].values.tobytes(), box.design.axes.tobytes()))
+        return fit(variable, box)
 
-    monkeypatch.setattr(conditional, "fit", counted)
+    monkeypatch.setattr(pairs, "features", counted)
     found = mwmc.discover(data.drop("b"), rng=0)  # a chain: no collider is in doubt
     assert len(fits) == len(set(fits)) < 2 * (found.n_tests - 6)
 

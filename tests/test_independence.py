@@ -245,9 +245,18 @@ def test_confounders_choose_their_method():
 
 
 def test_a_confounder_that_cannot_be_fitted_is_said_to_cost_power():
+    z, e, f = np.split(np.random.default_rng(0).normal(size=(7, 300)), [5, 6])
+    rough = 2 * np.sin(3 * z[0] * z[1]) + 2 * np.sign(z[2] * z[3] + z[4])
+    assert "caution" in str(run(rough + e[0], rough + f[0], given=z.T))
+    assert "caution" not in str(run(z[0] + e[0], z[0] + f[0], given=z.T))
+
+
+def test_a_fast_wave_in_a_confounder_neither_feigns_nor_hides_dependence():
     z, e, f = np.random.default_rng(0).uniform(size=(3, 1000))
-    assert "caution" in str(run(np.sin(300 * z) + e, np.sin(300 * z) + f, given=z))
-    assert "caution" not in str(run(z + e, z + f, given=z))
+    assert run(np.sin(300 * z) + e, np.sin(300 * z) + f, given=z).pvalue > 0.05
+    data = {"x": np.sin(300 * z) + e, "y": np.sin(300 * z) + e + f, "z": z}
+    assert run("x", "y", given="z", data=data).pvalue < 1e-6
+    assert mwmc.discover(data, required=[("z", "x"), ("z", "y")], rng=0).separating_sets.is_empty()
 
 
 def test_one_coincidence_of_sparse_columns_is_little_evidence_given_confounders():
@@ -257,24 +266,15 @@ def test_one_coincidence_of_sparse_columns_is_little_evidence_given_confounders(
     assert min(run(x, y, given=z).pvalue for y in others) > 0.01  # it has a chance of 1 in 40
 
 
-def test_repeated_values_of_a_confounder_that_cannot_be_fitted_give_the_exact_test():
+def test_a_confounder_of_arbitrary_repeated_numbers_is_compared_within_them():
     rng = np.random.default_rng(0)
     z = rng.integers(150, size=600)
     x, noise = rng.normal(size=150)[z] + rng.normal(size=(2, 600))
     data = {"x": x, "y": x + noise, "z": z}
     result = run("x", "y", given="z", data=data, rng=0)
-    assert (result.method, result.pvalue) == ("stratified", 0.001)
+    assert result.pvalue < 1e-20
     assert run(x, noise, given=z, rng=0).pvalue > 0.05
     assert {"x", "y"} in [set(edge[:2]) for edge in mwmc.discover(data, rng=0).edges.rows()]
-
-
-def test_a_test_without_power_removes_no_edge():
-    z, e, f = np.random.default_rng(0).uniform(size=(3, 1000))
-    data = {"x": np.sin(300 * z) + e, "y": np.sin(300 * z) + e + f, "z": z}
-    assert run("x", "y", given="z", data=data).allowance > 2
-    graph = mwmc.discover(data, required=[("z", "x"), ("z", "y")], rng=0)
-    assert graph.separating_sets.is_empty()
-    assert graph.edges["pvalue"].min() == 0.001  # x and y's, from the test without z
 
 
 def test_a_bump_is_positive_where_points_crowd():
@@ -318,7 +318,6 @@ X, Y = dependent(2400)
         ({"serial": True, "strata": X > 0}, "does not combine"),
         ({"max_lag": 2}, "needs serial"),
         ({"serial": True, "max_lag": 900}, "max_lag"),
-        ({"given": X**2, "n_resamples": 99}, "n_resamples does not apply"),
         ({"strata": X}, "different value in every row"),
         ({"x": [f"g{i // 2}" for i in range(2400)]}, "1,200 columns and categories"),
         ({"x": np.ones((2400, 600)), "y": np.ones((2400, 600))}, "product is limited"),

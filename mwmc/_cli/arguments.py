@@ -69,6 +69,11 @@ def _alpha(parser: Parser, meaning: str) -> None:
     parser.add_argument("--alpha", type=float, default=0.05, help=f"{meaning} (default 0.05)")
 
 
+def _resamples(parser: Parser, meaning: str) -> None:
+    meaning += " (default 999)"
+    parser.add_argument("--n-resamples", type=int, default=999, metavar="N", help=meaning)
+
+
 def _test(parser: Parser) -> None:
     parser.add_argument("x", metavar="X", help="a column, or several joined by commas")
     parser.add_argument("y", metavar="Y", help="likewise")
@@ -76,7 +81,7 @@ def _test(parser: Parser) -> None:
     _columns(parser, "--strata", "groups, such as sites, within which rows are compared")
     parser.add_argument("--serial", action="store_true", help="the rows are a time series")
     _number(parser, "--max-lag", "with --serial, look this many rows back and ahead")
-    _number(parser, "--n-resamples", "permutations (default 999)")
+    _resamples(parser, "permutations")
     _alpha(parser, "the level of the conclusion and of the regions")
 
 
@@ -97,6 +102,7 @@ def _screen(parser: Parser) -> None:
         default="bh",
         help="q-values of Benjamini and Hochberg (default), or of Benjamini and Yekutieli",
     )
+    _resamples(parser, "permutations a pair, if --given is discrete")
     _alpha(parser, "the false discovery rate of the conclusion")
 
 

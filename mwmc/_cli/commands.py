@@ -24,14 +24,13 @@ def run(arguments: Namespace) -> None:
 
 
 def _test(arguments: Namespace) -> reports.Report:
-    from .._api.independence.call import DEFAULT_RESAMPLES, independence_test
+    from .._api.independence.call import independence_test
 
     wanted = [[arguments.x], [arguments.y], arguments.given, arguments.strata]
     reading = load(arguments, [name for names in wanted for name in names])
     frame = reading.frame
     x, y, given, strata = (find_columns("test", names, frame.columns) for names in wanted)
     require_values(reading, [*x, *y, *given])
-    n_resamples = DEFAULT_RESAMPLES if arguments.n_resamples is None else arguments.n_resamples
     result = independence_test(
         frame[x],
         frame[y],
@@ -39,11 +38,11 @@ def _test(arguments: Namespace) -> reports.Report:
         strata=frame[strata] if strata else None,
         serial=arguments.serial,
         max_lag=arguments.max_lag,
-        n_resamples=n_resamples,
+        n_resamples=arguments.n_resamples,
         rng=arguments.seed,
         backend=arguments.backend,
         workers=arguments.workers,
-        progress=sys.stderr.isatty() and max(frame.height, n_resamples) >= LONG_TEST,
+        progress=sys.stderr.isatty() and max(frame.height, arguments.n_resamples) >= LONG_TEST,
     )
     return reports.of_test(result, frame, arguments.alpha)
 
@@ -67,6 +66,7 @@ def _screen(arguments: Namespace) -> reports.Report:
         fdr=arguments.fdr,
         top=arguments.top,
         max_qvalue=arguments.max_qvalue,
+        n_resamples=arguments.n_resamples,
         rng=arguments.seed,
         backend=arguments.backend,
         workers=arguments.workers,

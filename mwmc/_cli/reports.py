@@ -53,6 +53,8 @@ def _test_conclusion(result: "IndependenceResult", alpha: float) -> str:
     claim += f" given {listed(result.given)}" * bool(result.given)
     claim += f" within {listed(result.strata)}" * bool(result.strata)
     figures = f"(p = {result.pvalue:.3g}, alpha = {alpha:g})"
+    if not result.testable:
+        return f"No conclusion: these data cannot show whether {claim}."
     if result.pvalue <= alpha:
         return f"There is evidence that {claim} {figures}."
     if result.n_resamples and 1 / (1 + result.n_resamples) > alpha:
@@ -77,6 +79,8 @@ def of_screen(
             f"of the {pairs.height:,} pair{'s' * (pairs.height != 1)} {'kept' if cut else 'tested'}"
             f", at a false discovery rate of {alpha:g}."
         )
+        if untested := int((~pairs["testable"]).sum()) if given else 0:
+            conclusion += f" {untested:,} could not be tested, which is no sign of independence."
         return _page(_aligned(shown) + more * (pairs.height > shown.height), conclusion)
 
     def figure() -> "Figure | SubFigure":

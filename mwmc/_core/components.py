@@ -12,9 +12,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from typing import Literal, TypeAlias
+from math import log, pi
+from typing import Literal, TypeAlias, TypeVar
 
-from .arrays import FloatArray, namespace
+from .arrays import FloatArray, Floats, namespace
 from .bases.hats import mirrored_hats
 
 Test: TypeAlias = Literal["omnibus", "screen", "conditional"]
@@ -27,6 +28,7 @@ class Transform(Enum):
 
     The omnibus test and the screen each have their own version of those that they use, suited to
     how they hold a column: see `omnibus.columns`, `omnibus.vectors` and `screening.contrasts`.
+    The conditional test takes `LINE`, `TREND`, `PARABOLA` and `SMOOTH` of a column's residuals.
     """
 
     # Of one column
@@ -52,17 +54,28 @@ class Transform(Enum):
     KERNEL = auto()  # random Fourier features
     # Of a variable in strata. Only x has it, since one way round says all.
     LINE_BY_STRATUM = auto()
+    # Of a variable and the confounders: the line times each of them
+    LINE_BY_CONFOUNDER = auto()
 
 
 AnyTransform: TypeAlias = Transform | RankFunctions
+
+
+def _waves(u: FloatArray) -> list[FloatArray]:
+    """Two to nine half waves, on a scale between the ranks and their logits."""
+    xp = namespace(u)
+    v = (u + xp.log((1.02 + u) / (1.02 - u)) / log(2.02 / 0.02)) / 2
+    return [xp.cos(k * pi / 2 * (v + 1)) for k in range(2, 10)]
+
 
 _OF_RANKS: dict[Transform, RankFunctions] = {
     Transform.LINE: lambda u: [u],
     Transform.TREND: lambda u: [u],
     Transform.PARABOLA: lambda u: [u * u],
     Transform.SMOOTH: lambda u: namespace(u).unstack(mirrored_hats(u, 1)),
-    Transform.CURVES: lambda u: namespace(u).unstack(mirrored_hats(u, 2)),
+    Transform.CURVES: _waves,
 }
+PRODUCTS_OF_TRENDS = (Transform.PRODUCTS, Transform.LINE_BY_CONFOUNDER)
 OF_CATEGORIES = (Transform.CATEGORIES, Transform.BEST_CATEGORY)
 
 
@@ -94,7 +107,8 @@ class Component:
             if not of_ranks and not isinstance(transform, Transform):
                 raise TypeError(f"{self.name}: {transform!r} is not a Transform or a function")
             if not of_ranks and (
-                self.conditional or (self.screen and transform not in OF_CATEGORIES)
+                (self.conditional and transform not in PRODUCTS_OF_TRENDS)
+                or (self.screen and transform not in OF_CATEGORIES)
             ):
                 raise ValueError(f"{self.name}: only the omnibus test can compute {transform}")
             if self.omnibus and transform in OF_CATEGORIES:
@@ -105,14 +119,22 @@ class Component:
         return (self,) if self.x is self.y else (self, replace(self, x=self.y, y=self.x))
 
 
+def _bend(u: FloatArray) -> list[FloatArray]:
+    """Close to the square of the normal scores, but bounded."""
+    return [-namespace(u).log1p(-0.98 * u * u)]
+
+
 _T = Transform
 # Among the entries that apply to a pair of columns, the plainest comes first.
 COMPONENTS = (
-    Component("trend", _T.TREND, _T.TREND, omnibus=1.0, screen=0.3, conditional=0.24),
-    Component("curve", _T.CURVES, _T.LINE, omnibus=0.5, screen=0.2, conditional=0.09),
-    Component("shape", _T.SMOOTH, _T.SMOOTH, omnibus=1.0, screen=0.3, conditional=0.06),
-    Component("shared spread", _T.PARABOLA, _T.PARABOLA, omnibus=0.6, conditional=0.14),
-    Component("spread", _T.SMOOTH, _T.PARABOLA, conditional=0.14),
+    Component("trend", _T.TREND, _T.TREND, omnibus=1.0, screen=0.3, conditional=0.52),
+    Component("curve", _T.CURVES, _T.LINE, omnibus=0.5, screen=0.2, conditional=0.085),
+    Component("shape", _T.SMOOTH, _T.SMOOTH, omnibus=1.0, screen=0.3, conditional=0.015),
+    Component("shared spread", _T.PARABOLA, _T.PARABOLA, omnibus=0.6, conditional=0.035),
+    Component("bend", _bend, _T.LINE, conditional=0.03),
+    Component("spread", _T.LINE, _T.PARABOLA, conditional=0.055),
+    Component("bend in spread", _bend, _T.PARABOLA, conditional=0.01),
+    Component("varying trend", _T.LINE_BY_CONFOUNDER, _T.LINE, conditional=0.03),
     Component("tails", _T.TAILS, _T.TAILS, omnibus=1.5),
     Component("edges", _T.EDGES, _T.EDGES, omnibus=1.5),
     Component("local", _T.WAVELETS, _T.WAVELETS, omnibus=0.6),
@@ -129,19 +151,26 @@ COMPONENTS = (
     Component("norms", _T.NORM, _T.NORM, omnibus=1.0),
     Component("absolute values", _T.ABSOLUTE_VALUES, _T.ABSOLUTE_VALUES, omnibus=0.5),
     Component("norm", _T.NORM, _T.LINE, omnibus=0.5),
-    Component("interactions", _T.PRODUCTS, _T.LINE, omnibus=0.5),
+    Component("interactions", _T.PRODUCTS, _T.LINE, omnibus=0.5, conditional=0.1),
     Component("one interaction", _T.BEST_PRODUCT, _T.BEST_COLUMN, omnibus=0.25),
     Component("products", _T.FEW_PRODUCTS, _T.FEW_PRODUCTS, omnibus=1.0),
     Component("kernel", _T.KERNEL, _T.KERNEL, omnibus=1.0),
     # If there are strata
     Component("trends by stratum", _T.LINE_BY_STRATUM, _T.LINE, omnibus=1.5),
 )
+_TREND_DOUBLES_AT: dict[Test, int] = {"omnibus": 100, "screen": 50, "conditional": 100}
+_Size = TypeVar("_Size", float, Floats)
 
 
 def weighted_components(test: Test) -> Sequence[tuple[Component, float]]:
     """The components that a test uses, each way round, with their weights."""
     weighted = ((entry, getattr(entry, test)) for entry in COMPONENTS)
     return [(way, weight) for entry, weight in weighted if weight for way in entry.both_ways]
+
+
+def trend_factor(test: Test, n: _Size) -> _Size:
+    """What multiplies the trend's weight, since n rows can show little else if they are few."""
+    return 1 + (_TREND_DOUBLES_AT[test] / n) ** 2
 
 
 def rank_functions(test: Test) -> Sequence[RankFunctions]:

@@ -132,13 +132,28 @@ class Span:
         return cls(to_device(whitener(gram) / float(np.sqrt(rows.shape[-1])), rows) @ rows)
 
     def residuals(self, targets: FloatArray) -> FloatArray:
-        targets = centred(targets)
-        targets -= (targets @ self.basis.mT) @ self.basis
-        return targets
+        return targets - (targets @ self.with_constant.mT) @ self.with_constant
+
+    @cached_property
+    def with_constant(self) -> FloatArray:
+        """The constant of norm 1, and then the basis."""
+        xp, n = namespace(self.basis), self.basis.shape[-1]
+        ones = xp.ones((1, n), dtype=xp.float64, device=self.basis.device)
+        return xp.concat([ones / n**0.5, self.basis])
 
     def exact_residuals(self, targets: FloatArray) -> FloatArray:
         """Residuals down to rounding error: the second pass removes what the ridge left."""
         return self.residuals(self.residuals(targets))
+
+    def extended(self, rows: FloatArray) -> "Span":
+        """With more functions of about unit size, whose new parts follow the present basis."""
+        new = orthonormal(self.residuals(rows)) / rows.shape[-1] ** 0.5
+        return Span(namespace(rows).concat([self.basis, new]))
+
+    @cached_property
+    def rank(self) -> int:
+        """The dimension, with the constant. Rows of the basis that were dependent are 0."""
+        return 1 + round(float(namespace(self.basis).sum(self.basis * self.basis)))
 
     @cached_property
     def leverage(self) -> FloatArray:

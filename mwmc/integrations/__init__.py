@@ -2,25 +2,27 @@
 
 Every query of one adapter uses the same seed, so no p-value depends on the order of the queries.
 `n_resamples` applies to the queries that are answered by permutation, whose smallest p-value is
-1 / (1 + n_resamples): keep that below the level at which the library tests.
+1 / (1 + n_resamples): keep that below the level at which the library tests. A query that cannot be
+tested gets the p-value 0, which removes no edge, and an `UntestableWarning`.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
-from .._api.independence.call import DEFAULT_RESAMPLES
+from .._api.independence.options import DEFAULT_RESAMPLES
 from .._inputs.options import Seed
 from .._inputs.variables import Table
 from ._dowhy import DowhyTest
 from ._pgmpy import PgmpyTest
-from ._queries import Tester
+from ._queries import Tester, UntestableWarning
 from ._sklearn import score_classes, score_regression
 
 if TYPE_CHECKING:
     from ._tigramite import TigramiteTest
 
 __all__ = [
+    "UntestableWarning",
     "causal_learn_test",
     "dowhy_test",
     "pgmpy_test",

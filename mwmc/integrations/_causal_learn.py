@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from causallearn.utils.cit import CIT_Base, register_ci_test
 
-from .._api.independence.call import DEFAULT_RESAMPLES
+from .._api.independence.options import DEFAULT_RESAMPLES
 from .._core.arrays import HostArray
 from .._inputs.options import Seed, whole_number
 from ._queries import Tester, column

@@ -1,18 +1,24 @@
 """What all the adapters ask of `independence_test`."""
 
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .._api.independence.call import DEFAULT_RESAMPLES, MOST_RESAMPLES, exact_strata, examine
+from .._api.independence.call import examine
+from .._api.independence.options import checked_resamples
 from .._api.independence.result import IndependenceResult
 from .._core.arrays import HostArray
 from .._inputs.columns import Column
 from .._inputs.objects import nominal_column
-from .._inputs.options import Seed, seed_from, whole_number
+from .._inputs.options import Seed, seed_from
 from .._inputs.roles import Role
 from .._inputs.running import running
 from .._inputs.sample import complete_rows
 from .._inputs.vectors import read_values
+
+
+class UntestableWarning(UserWarning):
+    """The conditioning set of a query determines one of its two variables."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Tester:
 
     @classmethod
     def of(cls, n_resamples: int, rng: Seed) -> "Tester":
-        return cls(whole_number("n_resamples", n_resamples, 1, MOST_RESAMPLES), seed_from(rng))
+        return cls(checked_resamples(n_resamples), seed_from(rng))
 
     def __call__(
         self, x: Sequence[Column], y: Sequence[Column], given: Sequence[Column] = ()
@@ -33,10 +39,14 @@ class Tester:
         if given:
             roles["given"] = list(given)
         sample = complete_rows(roles, "omit", None)
-        regressed = given and exact_strata(sample.variables["given"], ()) is None
-        resamples = DEFAULT_RESAMPLES if regressed else self.n_resamples
         with running(x[0].values, sample.n, None, False) as execution:
-            return examine(sample, None, resamples, self.seed, execution)
+            result = examine(sample, None, self.n_resamples, self.seed, execution)
+        if result.testable:
+            return result
+        # These libraries take only a number, and would read any large one as independence.
+        message = f"{result.caution}, so the p-value is given as 0, which keeps an edge"
+        warnings.warn(message, UntestableWarning, stacklevel=3)
+        return replace(result, pvalue=0.0)
 
 
 def column(name: str, values: HostArray, categorical: bool) -> Column:

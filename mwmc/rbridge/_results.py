@@ -58,6 +58,8 @@ def _fields(record: Record) -> dict[str, object]:
         found |= _graph(record)
     if isinstance(record, PowerCurve):
         found["sample_size"] = record.sample_size()
+    if isinstance(record, IndependenceResult):
+        found["caution"] = record.caution
     if isinstance(record, IndependenceResult | WitResult):
         found["level_coefficients"] = record.level_coefficients
         found["preview"] = {

@@ -14,7 +14,7 @@
 #' @param ... Options for the default method. Their names must be given in full.
 #' @param given Confounders, of the same kinds. If they are discrete and their cells are filled,
 #'   the test is exact within the cells. Otherwise `x` and `y` are regressed on them, and the
-#'   p-value comes from a formula.
+#'   p-value comes from a formula. A date brings its weekday and season.
 #' @param strata Groups, such as batches, sites or subjects. Rows are permuted only within them.
 #'   With a formula, it is looked for in `data` first.
 #' @param serial Whether the rows are consecutive times of stationary series, which may be
@@ -22,7 +22,7 @@
 #' @param max_lag With `serial`, also look for dependence between rows up to this far apart,
 #'   either way. By default 10, or a fortieth of the rows if that is less.
 #' @param n_resamples Resamples to compare with. The smallest possible p-value is
-#'   `1 / (1 + n_resamples)`.
+#'   `1 / (1 + n_resamples)`. The regression test needs none, and ignores it.
 #' @param data A data frame, a matrix or a list of columns.
 #' @param nan_policy `"omit"` drops and counts the rows with an `NA` or `NaN`; `"raise"` refuses
 #'   them.
@@ -45,6 +45,11 @@
 #'   \item{level_coefficients}{The largest correlation of each level of `x` (rows, from level 0)
 #'     with each level of `y`.}
 #'   \item{lag}{With `serial`, the lag with most evidence. Positive means that `y` follows `x`.}
+#'   \item{testable, caution}{`FALSE` if `given` or `strata` determine `x` or `y`; and, if a large
+#'     p-value says little for that or another reason, the reason.}
+#'   \item{allowance}{The bias, in standard errors, that the regression test allowed for.}
+#'   \item{robustness_value}{For the regression test, the share of both residuals that a missed
+#'     function of the confounders would have to explain to erase a finding.}
 #'   \item{seed}{The `rng` that repeats the run.}
 #'   \item{preview}{Up to 5,000 of the rows, for plots.}
 #' @examples

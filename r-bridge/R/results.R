@@ -107,6 +107,13 @@ print.mwmc_htest <- function(x, digits = getOption("digits"), ...) {
     if (isTRUE(x$max_lag > 0) && x$p.value <= 0.05) {
       sprintf("lag with most evidence: %d (positive: %s follows)", x$lag, listed(x$y))
     },
+    sprintf("caution: %s", x$caution),
+    if (!is.null(x$robustness_value) && x$p.value <= 0.05) {
+      sprintf(
+        "robustness: a missed confounder would have to explain %.0f%% of both residuals to erase it",
+        100 * x$robustness_value
+      )
+    },
     sprintf(
       "strongest at: %s, %s (correlation %s)",
       strongest$x_range, strongest$y_range, number(strongest$correlation)

@@ -8,8 +8,9 @@
 #'   left out, and named in one warning.
 #' @param target Test each other column against this one only: a name, a number or a vector. With
 #'   several columns, against each of them.
-#' @param given Confounders, likewise. Each pair then takes the regression test of [mwmc_test()],
-#'   which costs milliseconds instead of microseconds.
+#' @param given Confounders, likewise. Each pair then gets the p-value of [mwmc_test()], which
+#'   costs milliseconds instead of microseconds.
+#' @param n_resamples For the permutation test, which answers if `given` is discrete.
 #' @param fdr The q-values: Benjamini and Hochberg's (`"bh"`), or Benjamini and Yekutieli's
 #'   (`"by"`), which are larger and hold under any dependence among the tests.
 #' @param top,max_qvalue Keep only so many of the strongest pairs, or those with a q-value up to
@@ -19,7 +20,8 @@
 #' @param progress Whether to show a progress bar. By default, on runs of over a few seconds.
 #' @returns A data frame with a row for each pair, the strongest evidence first: `x`, `y`, `n`,
 #'   `coefficient`, `pvalue`, `qvalue`, and the plain `pearson` and `spearman` correlations.
-#'   `plot()` draws it as a heat map.
+#'   With `given` there are also `tail_pvalue`, on which the q-values rest, `robustness_value` and
+#'   `testable`. `plot()` draws it as a heat map.
 #' @examples
 #' cars <- mwmc_auto_mpg()
 #' mwmc_screen(cars, target = "mpg", given = "weight")
@@ -28,7 +30,7 @@
 #' @export
 mwmc_screen <- function(data, target = NULL, given = NULL, fdr = "bh", top = NULL,
                         max_qvalue = NULL, nan_policy = "omit", rng = NULL, backend = NULL,
-                        workers = NULL, progress = NULL) {
+                        workers = NULL, progress = NULL, n_resamples = 999) {
   data <- table_columns(data, "data")
   if (is_position(target, data)) target <- names(data)[target]
   if (is_position(given, data)) given <- names(data)[given]

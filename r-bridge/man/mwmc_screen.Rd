@@ -16,7 +16,8 @@ mwmc_screen(
   rng = NULL,
   backend = NULL,
   workers = NULL,
-  progress = NULL
+  progress = NULL,
+  n_resamples = 999
 )
 }
 \arguments{
@@ -26,8 +27,8 @@ left out, and named in one warning.}
 \item{target}{Test each other column against this one only: a name, a number or a vector. With
 several columns, against each of them.}
 
-\item{given}{Confounders, likewise. Each pair then takes the regression test of \code{\link[=mwmc_test]{mwmc_test()}},
-which costs milliseconds instead of microseconds.}
+\item{given}{Confounders, likewise. Each pair then gets the p-value of \code{\link[=mwmc_test]{mwmc_test()}}, which
+costs milliseconds instead of microseconds.}
 
 \item{fdr}{The q-values: Benjamini and Hochberg's (\code{"bh"}), or Benjamini and Yekutieli's
 (\code{"by"}), which are larger and hold under any dependence among the tests.}
@@ -47,11 +48,14 @@ present. \code{"raise"} refuses missing values.}
 depend on it.}
 
 \item{progress}{Whether to show a progress bar. By default, on runs of over a few seconds.}
+
+\item{n_resamples}{For the permutation test, which answers if \code{given} is discrete.}
 }
 \value{
 A data frame with a row for each pair, the strongest evidence first: \code{x}, \code{y}, \code{n},
 \code{coefficient}, \code{pvalue}, \code{qvalue}, and the plain \code{pearson} and \code{spearman} correlations.
-\code{plot()} draws it as a heat map.
+With \code{given} there are also \code{tail_pvalue}, on which the q-values rest, \code{robustness_value} and
+\code{testable}. \code{plot()} draws it as a heat map.
 }
 \description{
 Or every column against a target, perhaps given confounders. The p-values come from formulas,

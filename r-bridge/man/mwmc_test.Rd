@@ -44,7 +44,7 @@ one-sided formula.}
 
 \item{given}{Confounders, of the same kinds. If they are discrete and their cells are filled,
 the test is exact within the cells. Otherwise \code{x} and \code{y} are regressed on them, and the
-p-value comes from a formula.}
+p-value comes from a formula. A date brings its weekday and season.}
 
 \item{strata}{Groups, such as batches, sites or subjects. Rows are permuted only within them.
 With a formula, it is looked for in \code{data} first.}
@@ -56,7 +56,7 @@ autocorrelated.}
 either way. By default 10, or a fortieth of the rows if that is less.}
 
 \item{n_resamples}{Resamples to compare with. The smallest possible p-value is
-\code{1 / (1 + n_resamples)}.}
+\code{1 / (1 + n_resamples)}. The regression test needs none, and ignores it.}
 
 \item{data}{A data frame, a matrix or a list of columns.}
 
@@ -90,6 +90,11 @@ to 1) it holds:
 \item{level_coefficients}{The largest correlation of each level of \code{x} (rows, from level 0)
 with each level of \code{y}.}
 \item{lag}{With \code{serial}, the lag with most evidence. Positive means that \code{y} follows \code{x}.}
+\item{testable, caution}{\code{FALSE} if \code{given} or \code{strata} determine \code{x} or \code{y}; and, if a large
+p-value says little for that or another reason, the reason.}
+\item{allowance}{The bias, in standard errors, that the regression test allowed for.}
+\item{robustness_value}{For the regression test, the share of both residuals that a missed
+function of the confounders would have to explain to erase a finding.}
 \item{seed}{The \code{rng} that repeats the run.}
 \item{preview}{Up to 5,000 of the rows, for plots.}
 }

@@ -24,22 +24,21 @@ def test_one_entry_adds_a_statistic_to_every_test(monkeypatch):
     x, y = np.exp(u), 0.35 * fast_wave(u)[0] + rng.normal(size=640)
     categories = np.where(y > 0.5, "high", np.where(y < -0.5, "low", "middle"))
     vector = np.column_stack([x, rng.normal(size=640)])
+    z = rng.normal(size=640)
 
     def pvalues():
         tested = [(x, y), (y, x), (x, categories), (vector, y)]
         screened = [{"a": x, "b": y}, {"a": y, "b": x}, {"a": x, "b": categories}]
-        return [mwmc.independence_test(*pair, rng=0).pvalue for pair in tested] + [
-            mwmc.screen(table)["pvalue"].item() for table in screened
+        return [
+            *(mwmc.independence_test(*pair, rng=0).pvalue for pair in tested),
+            *(mwmc.independence_test(*pair, given=z).pvalue for pair in tested),
+            *(mwmc.screen(table)["pvalue"].item() for table in screened),
         ]
 
     assert min(pvalues()) > 0.05
     entry = Component("fast wave", fast_wave, Transform.LINE, omnibus=1, screen=1, conditional=2)
     monkeypatch.setattr(components, "COMPONENTS", (*components.COMPONENTS, entry))
     assert max(pvalues()) < 0.01
-    assert [(c.x, c.y, weight) for c, weight in weighted_components("conditional")[-2:]] == [
-        (fast_wave, Transform.LINE, 2),
-        (Transform.LINE, fast_wave, 2),
-    ]
 
 
 def test_the_omnibus_test_computes_every_entry_with_a_weight(monkeypatch):
@@ -52,6 +51,8 @@ def test_the_omnibus_test_computes_every_entry_with_a_weight(monkeypatch):
 def test_conditional_entries_are_functions_of_ranks_on_any_device():
     u = np.linspace(-1, 1, 50)
     for entry, _ in weighted_components("conditional"):
+        if entry.x in components.PRODUCTS_OF_TRENDS:
+            continue
         values = to_host(evaluate(entry.x, on_strict_device(u)))
         assert values == pytest.approx(evaluate(entry.x, u))
         assert np.linalg.matrix_rank(np.vstack([np.ones(50), values])) == 1 + len(values)

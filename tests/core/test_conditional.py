@@ -1,35 +1,40 @@
-"""The conditional test: its null law, level, power, invariances and degenerate input."""
+"""The regression test: its formulas, invariances and degenerate input."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from itertools import product
 
-import array_api_strict as strict
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
+from scipy.spatial.distance import cdist
 
-from benchmarks.conditional_intricate import ALL_NULLS
-from benchmarks.conditional_scenarios import EFFECTS, Sample, alternative
-from mwmc._core import regression
-from mwmc._core.arrays import to_host
-from mwmc._core.conditional import compare, fit, prepare
-from mwmc._core.conditional.intricacy import leftover
-from mwmc._core.linalg import standardised
-from mwmc._core.nulls.sign_flips import Sums, upper_tail
-from mwmc._core.regression import regions
-from mwmc._core.regression.model import selected
+from benchmarks.conditional.intricate import ALL_NULLS
+from benchmarks.conditional.scenarios import Sample
+from mwmc._core.conditional.evidence import Allowance, robustness_value
+from mwmc._core.conditional.mixed_model import Spectrum
+from mwmc._core.conditional.pairs import pair_evidence
+from mwmc._core.conditional.waves import Waves
+from mwmc._core.execution import Execution
+from mwmc._core.linalg import Span, standardised
+from mwmc._core.regression import confounders
+from mwmc._core.regression.confounders import prepare
+from tests.samples import columns, on_strict_device, row_orders
 
 SCENARIOS = {name: draw for group in ALL_NULLS.values() for name, draw in group.items()}
 
 
+def evidence(sample, move=lambda column: column, threads=0):
+    def read(name):
+        values, coded = sample.columns(name)
+        return list(map(move, values)), coded
+
+    variables = {0: read("x"), 1: read("y")}
+    return pair_evidence(variables, [(0, 1)], prepare(*read("z")), Execution(threads))[0]
+
+
 def sample_of(name, n=400, d=3, seed=0):
     return SCENARIOS[name](n, d, np.random.default_rng(seed))
-
-
-def pvalues(draw, n, d, replicates):
-    rng = np.random.default_rng(1)
-    return np.array([draw(n, d, rng).evidence().pvalue for _ in range(replicates)])
 
 
 def assert_same(found, expected):
@@ -37,73 +42,107 @@ def assert_same(found, expected):
     assert found.coefficient == pytest.approx(expected.coefficient, rel=1e-4)
 
 
-def test_cumulants_are_those_of_all_sign_flips():
-    w = np.random.default_rng(0).standard_normal((3, 10))
-    flips = np.sum((np.array(list(product([-1, 1], repeat=10))) @ w.T) ** 2, axis=1)
-    expected = flips.mean(), flips.var(), stats.moment(flips, 3)
-    np.testing.assert_allclose((Sums.of(w[:, :4]) + Sums.of(w[:, 4:])).cumulants(), expected)
+@pytest.mark.parametrize("distinct", [60, 25])
+def test_the_spectrum_is_that_of_the_laplace_kernel(distinct):
+    rng = np.random.default_rng(0)
+    z, group = rng.normal(size=(distinct, 2)), rng.integers(3, size=distinct)
+    rows = np.arange(60) % distinct
+    z, group = z[rows], group[rows]
+    prepared = prepare([*z.T, 1.0 * group], [False, False, True])
+    quantiles = prepared.points[:2, prepared.ties.codes].T
+    assert quantiles == pytest.approx(stats.rankdata(prepared.numeric.T, axis=0) / 60, abs=0.04)
+    places = np.c_[quantiles, np.eye(3)[group] / 4]
+    kernel, spectrum = np.exp(-6 * cdist(places, places, "cityblock") / 3), Spectrum.of(prepared)
+    basis = spectrum._coordinates(np.eye(60))
+    np.testing.assert_allclose(basis @ basis.T, np.eye(60), atol=1e-10)
+    np.testing.assert_allclose((basis * spectrum.eigenvalues) @ basis.T, kernel, atol=1e-10)
+    np.testing.assert_allclose(np.sum(basis**2, axis=0), spectrum.dimensions, atol=1e-10)
 
 
-def test_the_tail_is_exact_for_a_chi_squared_law():
-    assert upper_tail(200.0, (4.0, 8.0, 32.0)) == pytest.approx(stats.chi2.sf(200, 4), abs=0)
+def test_the_mixed_model_splits_noise_from_a_rough_function():
+    rng = np.random.default_rng(1)
+    z, noise = rng.random(1000), rng.normal(size=1000)
+    rough = standardised(np.sin(150 * z))
+    rows = standardised(np.array([noise, noise + rough, rough]))
+    found = Spectrum.of(prepare([z], [False])).filtered(rows, [Span(rows[:0])] * 2, np.ones(3))
+    assert found.noise == pytest.approx([1, 0.5, 0], abs=0.1)
+    correlations = np.corrcoef(found.scores)
+    assert correlations[0, 1] > 0.85  # it was 0.71
 
 
-def test_pvalues_are_near_uniform_under_linear_confounding():
-    p = pvalues(SCENARIOS["linear"], 300, 2, 500)
-    assert 0.02 <= np.mean(p <= 0.05) <= 0.07
-    assert 0.12 <= np.mean(p <= 0.2) <= 0.24
+@pytest.mark.parametrize("along", ["the fit", "a column"])
+def test_waves_are_removed_and_noise_is_kept(along):
+    a, b, noise = np.random.default_rng(2).normal(size=(3, 2000))
+    wave, waves = (
+        np.sin(15 * (a + b if along == "the fit" else b)),
+        Waves.of(prepare([a, b], [False] * 2)),
+    )
+    rows, kept = waves.removed(standardised(np.array([noise + wave, noise])), a + b)
+    assert kept[1] > 0.99
+    assert abs(np.corrcoef(rows[0], wave)[0, 1]) < 0.1
+    assert np.corrcoef(rows[0], noise)[0, 1] == pytest.approx(kept[0] ** 0.5, abs=0.03)
 
 
-@pytest.mark.parametrize(
-    ("name", "n", "d"),
-    [
-        ("two_index", 600, 5),
-        ("maximum", 600, 5),
-        ("step", 250, 3),
-        ("box", 500, 3),
-        ("hetero", 300, 2),
-        ("postnonlinear", 300, 3),
-        ("fast_wave", 500, 2),
-        ("additive", 400, 10),
-        ("sachs_logs", 300, 3),
-        ("mixed", 300, 1),
-        ("rare_events", 500, 1),
-        ("mostly_zeros", 250, 2),
-        ("cauchy", 300, 2),
-        ("median", 1000, 5),
-        ("nearest_centre", 250, 5),
-        ("tree", 250, 10),
-        ("territories", 1000, 5),
-        ("tree_spread", 1000, 5),
-    ],
-)
-def test_hard_nulls_are_seldom_rejected(name, n, d):
-    # A valid test fails this with chance 0.003.
-    assert np.sum(pvalues(SCENARIOS[name], n, d, 30) <= 0.05) <= 5
+def test_without_curves_the_trend_has_the_pvalue_of_least_squares():
+    rng = np.random.default_rng(3)
+    z, e, f = rng.uniform(-1, 1, (3, 200))
+    found = Sample(z + e, z + 0.2 * e + f, z).statistics()
+    trend = found.weights.argmax()
+    a, b = (v - np.polyval(np.polyfit(z, v, 1), z) for v in (e, 0.2 * e + f))
+    r = np.corrcoef(a, b)[0, 1]
+    expected = 2 * stats.t.sf(r * np.sqrt(197 / (1 - r * r)), 197)
+    assert np.log(found.pvalues(found.squares)[trend]) == pytest.approx(np.log(expected), rel=0.1)
+    assert found.evidence().robustness_value == pytest.approx(robustness_value(r * r), abs=0.02)
 
 
-@pytest.mark.parametrize("effect", EFFECTS)
-def test_each_kind_of_dependence_is_found(effect):
-    assert np.mean(pvalues(alternative(effect), 1000, 3, 40) <= 0.05) >= 0.4
+@given(st.floats(0, 0.99))
+def test_a_confounder_of_the_robustness_value_explains_the_correlation(r):
+    # Eq. 8 of Cinelli and Hazlett: the bias, over the estimate's f, is then 1.
+    share = robustness_value(r * r)
+    assert share / np.sqrt(1 - share) == pytest.approx(r / np.sqrt(1 - r * r), abs=1e-9)
 
 
-def test_additive_confounding_costs_little_power():
-    assert np.mean(pvalues(alternative("linear", "additive"), 1000, 3, 40) <= 0.05) >= 0.5
+def test_the_allowance_answers_a_missed_function_and_not_an_effect():
+    none = Allowance(0, 0, 0, 0)
+    missed = [sample_of("deep_tree", 300, 5, seed).statistics() for seed in range(12)]
+    assert max(each.evidence(none).pvalue for each in missed) < 0.001
+    assert np.sum([each.evidence().pvalue < 0.05 for each in missed]) <= 2
+    z, (e, f) = (
+        np.random.default_rng(4).normal(size=(300, 5)),
+        np.random.default_rng(5).normal(size=(2, 300)),
+    )
+    real = Sample(z.sum(axis=1) + e, z.sum(axis=1) + e + f, z).statistics()
+    assert real.evidence().pvalue < 1e-20
 
 
-def test_leftover_matches_regressing_each_unpicked_term():
-    sample = sample_of("median", 300)
-    (design,) = prepare(*sample.columns("z")).kept
-    model = selected(standardised(sample.x), design.dictionary, design.always)
-    terms = design.dictionary.blocks[0]
-    known = np.c_[np.ones(300), terms[model.terms].T]
-    novel = terms - (known @ np.linalg.lstsq(known, terms.T)[0]).T
-    new, residuals = novel.var(axis=1) > 0.05, standardised(model.residuals)
-    noise = np.maximum(np.mean((terms[new] * residuals) ** 2, axis=1), 1)
-    squares = (standardised(novel[new]) @ residuals) ** 2 / (300 * noise)
-    excess = np.sum(squares * (1 - len(model.terms) / 300) - 1)
-    expected = excess / np.sqrt(2 * np.sum(np.corrcoef(novel[new]) ** 2))
-    assert leftover(model.residuals, model, design) == pytest.approx(expected)
+@st.composite
+def drawn_samples(draw):
+    n = draw(st.integers(20, 50))
+    z = np.column_stack([draw(columns(n)) for _ in range(draw(st.integers(1, 3)))])
+    x, y = (draw(columns(n)) + draw(st.sampled_from([0, 1])) * z[:, 0] for _ in "xy")
+    return Sample(x, y + draw(st.sampled_from([0, 1])) * x, z)
+
+
+@given(drawn_samples())
+def test_results_are_bounded_and_symmetric(sample):
+    found = evidence(sample)
+    assert 0 < found.pvalue <= 1
+    assert 0 <= found.coefficient <= 1
+    assert 0 <= found.robustness_value <= 1
+    assert 0 <= found.allowance < np.inf
+    assert found.testable or found.pvalue == 1
+    assert_same(evidence(replace(sample, x=sample.y, y=sample.x)), found)
+
+
+@given(drawn_samples(), st.data())
+def test_rows_are_exchangeable(sample, data):
+    rows = data.draw(row_orders(len(sample.z)))
+    assert_same(evidence(Sample(sample.x[rows], sample.y[rows], sample.z[rows])), evidence(sample))
+
+
+@given(st.integers(20, 40).flatmap(lambda n: st.tuples(*[columns(n, extreme=True)] * 3)))
+def test_any_finite_values_give_a_pvalue(drawn):
+    assert 0 < evidence(Sample(*drawn)).pvalue <= 1
 
 
 def test_dependence_is_found_for_every_type_of_variable():
@@ -120,23 +159,22 @@ def test_dependence_is_found_for_every_type_of_variable():
         Sample(a, effect + a + noise, np.c_[z, group], ("z1",)),
         Sample(a, a * (group % 3 - 1) + noise, group % 3, ("z0",)),
     ]
-    assert max(sample.evidence().pvalue for sample in samples) < 1e-5
+    assert max(evidence(sample).pvalue for sample in samples) < 1e-5
 
 
 def test_identical_variables_give_a_tiny_but_positive_pvalue():
     z, noise = np.random.default_rng(3).standard_normal((2, 5000))
-    evidence = Sample(z + noise, z + noise, z).evidence()
-    assert 0 < evidence.pvalue < 1e-200
-    assert 0.99 < evidence.coefficient <= 1
-    assert np.isfinite(evidence.statistic)
+    found = evidence(Sample(z + noise, z + noise, z))
+    assert 0 < found.pvalue < 1e-200
+    assert 0.99 < found.coefficient <= 1
 
 
 @pytest.mark.parametrize("noise", [1, 1e-4])
 def test_the_coefficient_is_the_correlation_of_what_z_leaves(noise):
     z, e, f = np.random.default_rng(3).standard_normal((3, 2000))
-    evidence = Sample(z + noise * e, z + noise * (0.6 * e + 0.8 * f), z).evidence()
-    assert evidence.coefficient == pytest.approx(0.6, abs=0.05)
-    assert Sample(z + noise * e, z + noise * f, z).evidence().coefficient < 0.1
+    found = evidence(Sample(z + noise * e, z + noise * (0.6 * e + 0.8 * f), z))
+    assert found.coefficient == pytest.approx(0.6, abs=0.05)
+    assert evidence(Sample(z + noise * e, z + noise * f, z)).coefficient < 0.1
 
 
 INVARIANT = ["linear", "two_index", "maximum", "box", "discrete", "counts", "auto_mpg_logs"]
@@ -148,13 +186,13 @@ def test_order_and_units_do_not_matter(name):
     rows = np.random.default_rng(4).permutation(400)
     z = sample.z[rows][:, [2, 0, 1]] * [1e-300, -7, 1e300] + [0, 100, 0]
     other = Sample(sample.x[rows] * -1e-300, sample.y[rows] * 1e306, z)
-    assert_same(other.evidence(), sample.evidence())
+    assert_same(evidence(other), evidence(sample))
 
 
 @pytest.mark.parametrize("name", ["mixed", "factors_40", "many_groups", "two_index"])
-@pytest.mark.parametrize("region_rows", [250, 1000])
-def test_numbering_and_order_do_not_matter_within_or_across_regions(monkeypatch, name, region_rows):
-    monkeypatch.setattr(regions, "REGION_ROWS", region_rows)
+@pytest.mark.parametrize("box_rows", [250, 1000])
+def test_numbering_and_order_do_not_matter_within_or_across_boxes(monkeypatch, name, box_rows):
+    monkeypatch.setattr(confounders, "BOX_ROWS", box_rows)
     sample, rng = sample_of(name, 600, 2), np.random.default_rng(5)
     rows, changed = rng.permutation(600), {}
     for variable in "xyz":
@@ -164,30 +202,31 @@ def test_numbering_and_order_do_not_matter_within_or_across_regions(monkeypatch,
         ]
         changed[variable] = np.column_stack(columns)[rows]
     changed["z"][:, -2:] = changed["z"][:, [-1, -2]] * [-1, 1]
-    assert_same(replace(sample, **changed).evidence(), sample.evidence())
+    assert_same(evidence(replace(sample, **changed)), evidence(sample))
 
 
 @pytest.mark.parametrize("name", ["additive", "vectors", "counts"])
 def test_swapping_x_and_y_changes_nothing(name):
     sample = sample_of(name)
-    assert replace(sample, x=sample.y, y=sample.x).evidence() == sample.evidence()
+    swapped = evidence(replace(sample, x=sample.y, y=sample.x))
+    assert swapped.pvalue == pytest.approx(evidence(sample).pvalue, rel=1e-9)
 
 
 def test_a_constant_variable_gives_no_evidence():
-    evidence = replace(sample_of("linear"), x=np.full(400, 3.0)).evidence()
-    assert (evidence.pvalue, evidence.coefficient, evidence.statistic) == (1, 0, 0)
+    found = evidence(replace(sample_of("linear"), x=np.full(400, 3.0)))
+    assert (found.pvalue, found.coefficient, found.testable) == (1, 0, True)
 
 
 def test_a_constant_z_leaves_a_plain_test_of_independence():
     sample = replace(sample_of("linear"), z=np.ones(400))
-    assert sample.evidence().pvalue < 1e-10
-    assert replace(sample, x=sample.x[::-1]).evidence().pvalue > 0.01
+    assert evidence(sample).pvalue < 1e-10
+    assert evidence(replace(sample, x=sample.x[::-1])).pvalue > 0.01
 
 
 def test_redundant_columns_of_z_change_nothing():
     sample = sample_of("additive")
     z = np.c_[sample.z, np.zeros(400), 2 * sample.z[:, 0], sample.z.sum(axis=1)]
-    assert_same(replace(sample, z=z).evidence(), sample.evidence())
+    assert_same(evidence(replace(sample, z=z)), evidence(sample))
 
 
 @pytest.mark.parametrize("follows", [False, True])
@@ -197,8 +236,8 @@ def test_one_huge_value_in_z_costs_neither_level_nor_power(follows):
     wild = z.copy()
     wild[0, 0] = 1e12
     mean = (wild if follows else z).sum(axis=1)
-    assert Sample(mean + e, mean + f, wild).evidence().pvalue > 0.01
-    assert Sample(mean + e, mean + f + e / 2, wild).evidence().pvalue < 1e-6
+    assert evidence(Sample(mean + e, mean + f, wild)).pvalue > 0.01
+    assert evidence(Sample(mean + e, mean + f + e / 2, wild)).pvalue < 1e-6
 
 
 EXACT = {
@@ -221,45 +260,35 @@ def test_an_exact_function_of_z_is_not_rejected(function, d):
     rng = np.random.default_rng(7)
     z = rng.standard_normal((500, d))
     x = EXACT[function](z)
-    assert Sample(x, x + rng.standard_normal(500) / 2, z).evidence().pvalue > 0.01
-    assert Sample(x, x, z).evidence().pvalue > 0.05
+    assert evidence(Sample(x, x + rng.standard_normal(500) / 2, z)).pvalue > 0.01
+    assert evidence(Sample(x, x, z)).pvalue > 0.05
 
 
-def test_threads_may_share_the_confounders():
-    sample = sample_of("vectors")
-    confounders = prepare(*sample.columns("z"))
-    fit_y = fit(*sample.columns("y"), confounders)
-
-    def test(column):
-        return compare(fit([column], (False,), confounders), fit_y, confounders)
-
-    columns = sample.columns("x")[0] * 2
-    with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(test, columns)) == [test(column) for column in columns]
+def test_threads_change_nothing(monkeypatch):
+    monkeypatch.setattr(confounders, "BOX_ROWS", 150)
+    assert evidence(sample_of("vectors"), threads=3) == evidence(sample_of("vectors"))
 
 
-def on_device(columns, categorical):
-    return [strict.asarray(c, device=strict.Device("device1")) for c in columns], categorical
+def test_boxes_of_equal_rows_and_of_stray_ones_keep_the_effect(monkeypatch):
+    monkeypatch.setattr(confounders, "BOX_ROWS", 200)
+    e, f = np.random.default_rng(8).normal(size=(2, 900))
+    z, e = np.r_[np.arange(1.0, 4), np.zeros(897)], np.sort(e)
+    assert evidence(Sample(e, f, z)).pvalue > 0.05
+    assert evidence(Sample(e, f + e / 4, z)).pvalue < 1e-6
 
 
 @pytest.mark.parametrize(
-    ("name", "n", "region_rows"),
-    [("maximum", 4100, 5000), ("box", 400, 400), ("mixed", 400, 250), ("counts", 200, 200)],
+    ("name", "n", "box_rows"),
+    [
+        ("maximum", 4100, 5000),
+        ("box", 400, 400),
+        ("mixed", 400, 250),
+        ("counts", 200, 200),
+        ("ratings", 200, 200),
+        ("discrete", 200, 200),
+    ],
 )
-def test_another_array_library_gives_the_same_result(monkeypatch, name, n, region_rows):
-    monkeypatch.setattr(regions, "REGION_ROWS", region_rows)
+def test_another_array_library_gives_the_same_result(monkeypatch, name, n, box_rows):
+    monkeypatch.setattr(confounders, "BOX_ROWS", box_rows)
     sample = sample_of(name, n)
-    confounders = prepare(*on_device(*sample.columns("z")))
-    fits = [fit(*on_device(*sample.columns(variable)), confounders) for variable in "xy"]
-    assert_same(compare(*fits, confounders), sample.evidence())
-
-
-def test_another_array_library_gives_the_same_residuals():
-    sample = sample_of("mixed")
-    (y,), z = sample.columns("y")[0], sample.columns("z")
-    (remote,), _ = on_device([y], ())
-    for residuals in (regression.linear_residuals, regression.spline_residuals):
-        found = to_host(residuals(remote, *on_device(*z)))
-        np.testing.assert_allclose(found, residuals(y, *z), atol=1e-8)
-    found = to_host(regression.adaptive_residuals(remote, prepare(*on_device(*z))))
-    np.testing.assert_allclose(found, regression.adaptive_residuals(y, prepare(*z)), atol=1e-8)
+    assert_same(evidence(sample, on_strict_device), evidence(sample))

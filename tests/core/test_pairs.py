@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from mwmc._core.execution import Execution
-from mwmc._core.regression import prepare
+from mwmc._core.groups import Groups
+from mwmc._core.regression.confounders import prepare
 from mwmc._core.rv import covariance, search
 from mwmc._core.rv.coordinates import Space
 from mwmc._core.rv.graph import Neighbours
+from mwmc._core.rv.lack_of_fit import resemblance
 from mwmc._core.rv.quadratic import allowance, quadratic
 
 SHAPES = {
@@ -134,3 +136,14 @@ def test_the_allowance_removes_products_and_keeps_shared_noise():
 
     assert abs(kept(z.T[:20] * z.T[20:])) < 0.15
     assert kept(noise) > 0.9
+
+
+def test_resemblance_is_the_correlation_of_pairs_in_a_cell():
+    rng = np.random.default_rng(11)
+    labels = rng.integers(40, size=100) * 1.0
+    values = np.sin(labels) + rng.standard_normal(100)
+    same = (labels[:, None] == labels) & ~np.eye(100, dtype=bool)
+    paired = same.any(axis=1)
+    neighbours = same[paired] @ values / same[paired].sum(axis=1)
+    expected = values[paired] @ neighbours / np.sum(values[paired] ** 2)
+    assert resemblance(values, Groups.of([labels]))[0] == pytest.approx(expected)

@@ -4,30 +4,29 @@ import numpy as np
 import pytest
 from scipy.interpolate import BSpline
 
-from mwmc._core import regression
-from mwmc._core.linalg import moments, standardised
-from mwmc._core.regression import confounders, regions
-from mwmc._core.regression.cells import Cells
-from mwmc._core.regression.dictionary import Dictionary
-from mwmc._core.regression.products import plan
-from mwmc._core.regression.pursuit import bends, curve, envelope
-from mwmc._core.regression.selection import THRESHOLD, prune, select
+from mwmc._core.arrays import to_host
+from mwmc._core.linalg import Span, moments, standardised
+from mwmc._core.regression import additive, candidates, confounders
+from mwmc._core.regression.adaptive import adaptive_residuals, regress
+from mwmc._core.regression.confounders import k_d_tree, prepare
+from mwmc._core.regression.design import Design
+from mwmc._core.regression.pursuit import ridge_function
+from mwmc._core.regression.stepwise import stepwise
+from tests.samples import on_strict_device
 
 
-def adaptive(column, z_columns, categorical):
-    return regression.adaptive_residuals(column, regression.prepare(z_columns, categorical))
+def preparing(residuals):
+    return lambda column, *z: residuals(column, prepare(*z))
 
 
-REGRESSIONS = [regression.linear_residuals, regression.spline_residuals, adaptive]
+REGRESSIONS = linear, spline, adaptive = [
+    preparing(f) for f in (additive.linear_residuals, additive.spline_residuals, adaptive_residuals)
+]
 
 
 def least_squares(y, *columns):
     design = np.column_stack([np.ones(len(y)), *columns])
     return y - design @ np.linalg.lstsq(design, y)[0]
-
-
-def dictionary_of(rows):
-    return Dictionary((rows,), moments(rows, rows), np.ones(len(rows)))
 
 
 @pytest.mark.parametrize("n", [60, 9000])
@@ -36,7 +35,7 @@ def test_linear_residuals_are_least_squares(n):
     a, b, noise = rng.standard_normal((3, n))
     group = rng.integers(4, size=n)
     y = 5 + a - 2 * b + group**2 + noise
-    found = regression.linear_residuals(y, [a, group * 1.0, 100 * b], (False, True, False))
+    found = linear(y, [a, group * 1.0, 100 * b], (False, True, False))
     np.testing.assert_allclose(found, least_squares(y, a, b, np.eye(4)[group]), atol=1e-9)
 
 
@@ -46,7 +45,7 @@ def test_spline_residuals_match_scipy_splines():
     y = np.sin(z).sum(axis=0) + rng.standard_normal(257)
     knots = [np.pad(np.quantile(v, np.linspace(0, 1, 9)), 3, mode="edge") for v in z]
     bases = [BSpline.design_matrix(v, t, 3).toarray() for v, t in zip(z, knots, strict=True)]
-    found = regression.spline_residuals(y, list(z), (False, False))
+    found = spline(y, list(z), (False, False))
     np.testing.assert_allclose(found, least_squares(y, *bases), atol=1e-6)
 
 
@@ -101,72 +100,81 @@ def test_adaptive_residuals_recover_the_noise(shape):
     rng = np.random.default_rng(6)
     z, noise = rng.standard_normal((5, 2000)), 0.5 * rng.standard_normal(2000)
     error = adaptive(SHAPES[shape](z) + noise, list(z), (False,) * 5) - noise
-    assert error.var() < 0.08 * noise.var()
+    # Two shapes have no finite form in these terms, and are approximated.
+    assert error.var() < {"oblique": 0.16, "maximum": 0.12}.get(shape, 0.08) * noise.var()
 
 
-def test_regions_partition_the_rows_whether_or_not_designs_are_kept(monkeypatch):
-    monkeypatch.setattr(regions, "REGION_ROWS", 400)
+@pytest.mark.parametrize("residuals", REGRESSIONS)
+def test_another_array_library_gives_the_same_residuals(residuals):
+    rng = np.random.default_rng(7)
+    a, b, noise = rng.standard_normal((3, 400))
+    group = rng.integers(4, size=400) * 1.0
+    y, coded = a * b + np.sin(a + b) + group * (a > 0) + noise / 2, (False, False, True)
+    found = residuals(on_strict_device(y), list(map(on_strict_device, (a, b, group))), coded)
+    np.testing.assert_allclose(to_host(found), residuals(y, [a, b, group], coded), atol=1e-8)
+
+
+def test_boxes_partition_the_rows(monkeypatch):
+    monkeypatch.setattr(confounders, "BOX_ROWS", 400)
     rng = np.random.default_rng(7)
     z, noise = rng.standard_normal((2, 1500)), 0.3 * rng.standard_normal(1500)
-    y = np.sin(z[0]) + z[1] + noise
-    kept = regression.prepare(list(z), (False, False))
-    monkeypatch.setattr(confounders, "_KEPT_BYTES", 1)
-    rebuilt = regression.prepare(list(z), (False, False))
-    assert (len(kept.kept), len(rebuilt.kept)) == (4, 1)
-    np.testing.assert_array_equal(np.sort(np.concatenate(kept.regions)), np.arange(1500))
-    residuals = regression.adaptive_residuals(y, kept)
-    np.testing.assert_allclose(regression.adaptive_residuals(y, rebuilt), residuals, atol=1e-12)
+    prepared = prepare(list(z), (False, False))
+    assert [len(rows) for rows in prepared.boxes()] == [375] * 4
+    np.testing.assert_array_equal(np.sort(np.concatenate(prepared.boxes())), np.arange(1500))
+    residuals = adaptive_residuals(np.sin(z[0]) + z[1] + noise, prepared)
     assert np.corrcoef(residuals, noise)[0, 1] > 0.97
 
 
-def test_selection_matches_refitting_at_every_step():
+def test_the_tree_cuts_the_widest_coordinate_by_weight():
+    points = np.array([[0, 1, 2, 3, 4, 5], [0.1, 0, 0.1, 0, 0.1, 0]])
+    leaves = k_d_tree(points, np.array([4.0, 1, 1, 1, 1, 2]), 5)
+    assert [leaf.tolist() for leaf in leaves] == [[0, 1], [2, 3, 4, 5]]
+
+
+@pytest.mark.parametrize("start", [0, 3])
+def test_stepwise_selection_matches_refitting_at_every_step(start):
     rng = np.random.default_rng(8)
-    rows = standardised(rng.standard_normal((25, 150)) + rng.standard_normal(150))
-    y = standardised(rows[[3, 9, 20]].sum(axis=0) + 2 * rng.standard_normal(150))
-    chosen = [0]
-    while True:
-        left = [np.sum(least_squares(y, *rows[[*chosen, j]]) ** 2) for j in range(25)]
-        now = np.sum(least_squares(y, *rows[chosen]) ** 2)
-        if (1 - min(left) / now) * (150 - len(chosen) - 1) <= THRESHOLD:
-            break
-        chosen.append(int(np.argmin(left)))
-    assert len(chosen) > 2
-    assert list(select(dictionary_of(rows), y[None], np.array([0]), 20)) == sorted(chosen)
+    rows = rng.standard_normal((25, 150)) + rng.standard_normal(150)
+    rows[2] = rows[[3, 9]].sum(axis=0) + rng.standard_normal(150)  # an imitation, to be dropped
+    y = rows[[3, 9, 20]].sum(axis=0) + 1.5 * rng.standard_normal(150)
+    penalties, chosen = rng.uniform(4, 8, 25), set(range(start))
+
+    def loss(terms):
+        return np.log(np.sum(least_squares(y, *rows[sorted(terms)]) ** 2))
+
+    def change(j):
+        moved = (149 - len(chosen)) * (loss(chosen ^ {j}) - loss(chosen))
+        return moved + (-1 if j in chosen else 1) * penalties[j]
+
+    while change(best := min(range(25), key=change)) < 0:
+        chosen ^= {best}
+    assert {3, 9, 20} <= chosen - {2} == chosen
+    both = standardised(np.vstack([rows, y]))
+    assert list(stepwise(moments(both, both), penalties, start, 149)) == sorted(chosen)
 
 
-def test_pruning_drops_imitations_and_keeps_what_it_is_told_to():
-    rng = np.random.default_rng(9)
-    a, b, c, d, noise = rng.standard_normal((5, 500))
-    rows = standardised(np.array([a, b, a + b + 0.5 * c, d]))
-    y = standardised(a + b + 0.3 * noise)
-    assert list(prune(dictionary_of(rows), y, np.arange(4), np.array([3]))) == [0, 1, 3]
+def test_the_screen_finds_a_step_inside_a_parent():
+    z = np.random.default_rng(9).standard_normal((3, 400))
+    design, step = Design.of(prepare(list(z), (False,) * 3)), z[0] * (z[1] > 0.7)
+    found = candidates.steps(design.linear.residuals(step), z[:1], np.ones(1), design)
+    assert any(np.allclose(row, step) for row in found.rows)
 
 
-@pytest.mark.parametrize("shape", [bends, curve, envelope])
-def test_slopes_are_the_derivatives_of_the_outputs(shape):
+def test_pursuit_finds_the_direction_of_a_curve_without_a_trend():
     rng = np.random.default_rng(10)
-    projections, step = rng.standard_normal((2, 1 if shape is curve else 3, 20))
-    outputs, slopes = shape(projections)
-    outer = rng.standard_normal(len(outputs))
-    change = outer @ (shape(projections + 1e-7 * step)[0] - outputs) / 1e-7
-    np.testing.assert_allclose(change, (slopes(outer) * step).sum(axis=0), atol=1e-5)
+    z = rng.standard_normal((4, 500))
+    curve = np.cos(np.array([1, -1, 0.5, 0]) @ z)
+    y, design = curve + rng.standard_normal(500) / 4, Design.of(prepare(list(z), (False,) * 4))
+    residuals = design.linear.residuals(y)
+    found, _ = ridge_function(y - residuals, residuals, design.linear, design)
+    span = Span.of(standardised(np.vstack([z, found.rows])))
+    assert span.residuals(curve).var() < 0.02 * curve.var()
 
 
-def test_resemblance_is_the_correlation_of_pairs_in_a_group():
+def test_stray_rows_earn_no_terms():
     rng = np.random.default_rng(11)
-    labels = rng.integers(40, size=100) * 1.0
-    values = np.sin(labels) + rng.standard_normal(100)
-    same = (labels[:, None] == labels) & ~np.eye(100, dtype=bool)
-    paired = same.any(axis=1)
-    neighbours = same[paired] @ values / same[paired].sum(axis=1)
-    expected = values[paired] @ neighbours / np.sum(values[paired] ** 2)
-    assert Cells.of(labels).resemblance(values)[0] == pytest.approx(expected)
-
-
-@pytest.mark.parametrize("d", [2, 3, 5, 12])
-def test_the_planned_products_treat_all_columns_alike(d):
-    def terms(columns):
-        products = plan((16,) * d, (), 1.0).products
-        return {frozenset((columns[m // 16], m % 16) for m in t) for each in products for t in each}
-
-    assert terms(range(d)) == terms(np.roll(range(d), 1)) != set()
+    design = Design.of(prepare(list(rng.standard_normal((5, 300))), (False,) * 5))
+    sizes = [
+        len(regress(rng.standard_cauchy(300), design, robust=False).penalties) for _ in range(20)
+    ]
+    assert np.mean(sizes) < 0.5

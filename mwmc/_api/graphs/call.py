@@ -118,8 +118,8 @@ def discover(
     names = [column.name for column in plan.columns]
     knowledge = read_knowledge(names, required, forbidden, tiers)
 
-    if progress is None:
-        progress = math.comb(len(names), 2) * max(plan.n, 500) > LONG_RUN
+    if progress is None and math.comb(len(names), 2) * max(plan.n, 500) <= LONG_RUN:
+        progress = False
     with running(plan.columns[0].values, plan.n, workers, progress) as execution:
         search = Search(plan.test(execution.portion(0)), alpha, plan.stand_ins, execution.advance)
         skeleton = find_skeleton(search, knowledge, max_depth)

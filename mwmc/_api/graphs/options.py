@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Literal, TypeAlias, cast
 
 from ..._core.messages import Message, Option
-from ..._inputs.options import one_of, whole_number
-from ..independence.call import DEFAULT_RESAMPLES, MOST_RESAMPLES
+from ..._inputs.options import one_of
+from ..independence.options import DEFAULT_RESAMPLES, MOST_RESAMPLES, checked_resamples
 from ..wit.options import Regression, check_regression
 from .tests import HasPvalue
 
@@ -51,7 +51,7 @@ def resamples_for(n_resamples: int | None, alpha: float) -> int:
     if n_resamples is None:
         wanted = math.ceil(min(1 / RESOLUTION / alpha - 1, MOST_RESAMPLES))
         n_resamples = max(DEFAULT_RESAMPLES, wanted)
-    n_resamples = whole_number("n_resamples", n_resamples, 1, MOST_RESAMPLES)
+    n_resamples = checked_resamples(n_resamples)
     if 1 / (1 + n_resamples) > alpha:
         raise ValueError(
             Message(

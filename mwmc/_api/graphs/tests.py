@@ -1,32 +1,31 @@
-"""The tests that `discover` runs, each in the form that its search asks for."""
+"""The tests that `discover` runs, each in the form that its search asks for.
+
+A query that cannot be tested gets no answer, and so removes no edge.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from numbers import Real
-from typing import Any, Protocol, TypeVar, cast
+from typing import Protocol, cast
 
-from ..._core.arrays import Indices
 from ..._core.execution import Execution
 from ..._core.graphs import Answers, Pair, Test
 from ..._core.messages import Message, Option
-from ..._inputs.columns import Column, as_arrays
-from ..._inputs.sample import Sample
-from ..._inputs.variables import Variable
-from ..independence.call import exact_strata, examine, rescuing_ties
+from ..._core.regression.confounders import BOX_ROWS
+from ..._inputs.columns import Column
+from ..choice import answers, choose, varies
 from ..wit.call import wit
+from ..wit.options import Regression
 from ..wit.residuals import residuals
 
-Fitted = TypeVar("Fitted")
-Found = TypeVar("Found")
-
-# The fits on one conditioning set that are held at a time take at most about this much.
+# The fits on one conditioning set that are held at a time take about this much, at most.
 HELD_BYTES = 10**9
-# A fit has up to 16 features, each with its values and variances.
-FIT_BYTES_A_ROW = 200
-# An allowance for bias past the usual critical value leaves the regression test so little power
-# that its failure to reject separates nothing.
-POWERLESS_ALLOWANCE = 2.0
+# A fit has some 25 features, each in 5 forms, on at most one box of rows.
+FIT_BYTES_A_ROW = 1000
+# The sums of a pair take some 40 kB.
+WIDEST_TILE = 64
 
 
 class HasPvalue(Protocol):
@@ -38,34 +37,17 @@ def default_test(
     columns: Sequence[Column], n_resamples: int, seed: int, execution: Execution
 ) -> Test:
     """`independence_test`, with each variable fitted once on each conditioning set."""
-    from ..._core import conditional
-
-    n = columns[0].values.shape[0]
+    variables = [(column,) for column in columns]
 
     def test(given: Sequence[int], pairs: Sequence[Pair]) -> Answers:
-        z = tuple(columns[node] for node in given)
-
-        def permuted(x: int, y: int, cells: Indices | None) -> float:
-            sample = Sample({"x": (columns[x],), "y": (columns[y],), "given": z}, n, 0)
-            return examine(sample, None, n_resamples, seed, execution, cells).pvalue
-
-        if (cells := exact_strata(z, ())) is not None or not z:
-            yield from (((x, y), permuted(x, y, cells)) for x, y in pairs)
-            return
+        z = [columns[node] for node in given]
         with _naming(z):
-            confounders = conditional.prepare(*as_arrays(z))
-        compared = _sharing_fits(
-            lambda node: conditional.fit(*as_arrays([columns[node]]), confounders),
-            lambda x, y: conditional.compare(x, y, confounders),
-            pairs,
-            n,
-            execution,
-        )
-        for pair, evidence in compared:
-            if (ties := rescuing_ties(evidence.allowance, z)) is not None:
-                yield pair, permuted(*pair, ties)
-            elif evidence.allowance <= POWERLESS_ALLOWANCE:
-                yield pair, evidence.pvalue
+            choice = choose(z)
+        for tile in _tiles(pairs, columns[0].values.shape[0]):
+            found = zip(
+                tile, answers(choice, variables, tile, n_resamples, seed, execution), strict=True
+            )
+            yield from ((pair, answer.pvalue) for pair, answer in found if answer.testable)
 
     return test
 
@@ -75,30 +57,34 @@ def wavelet_test(
     n_resamples: int,
     seed: int,
     execution: Execution,
-    options: Mapping[str, Any],
+    options: Mapping[str, object],
 ) -> Test:
     """`wit`, with each variable regressed once on each conditioning set."""
     mapping = {name: value for name, value in options.items() if name != "regression"}
-
-    def compare(x: Column, y: Column) -> float:
-        return wit(
-            cast("Variable", x.values),
-            cast("Variable", y.values),
-            n_resamples=n_resamples,
-            rng=seed,
-            workers=1,
-            **mapping,
-        ).pvalue
+    # `wit` checks the options, and takes columns that have been read.
+    run = partial(
+        cast("Callable[..., HasPvalue]", wit),
+        n_resamples=n_resamples,
+        rng=seed,
+        workers=1,
+        **mapping,
+    )
 
     def test(given: Sequence[int], pairs: Sequence[Pair]) -> Answers:
         z = [columns[node] for node in given]
 
         def fit(node: int) -> Column:
             with _naming(z):
-                return residuals(columns[node], z, options["regression"], seed)
+                return residuals(columns[node], z, cast("Regression", options["regression"]), seed)
 
-        n = columns[0].values.shape[0]
-        return _sharing_fits(fit if z else columns.__getitem__, compare, pairs, n, execution)
+        nodes = sorted({node for pair in pairs for node in pair})
+        fits = dict(
+            zip(nodes, execution.map(fit if z else columns.__getitem__, nodes), strict=True)
+        )
+        # If z determines a column, its residuals are 0.
+        tested = [pair for pair in pairs if not z or all(varies(fits[node]) for node in pair)]
+        pvalues = execution.map(lambda pair: run(fits[pair[0]], fits[pair[1]]).pvalue, tested)
+        return zip(tested, pvalues, strict=True)
 
     return test
 
@@ -120,7 +106,7 @@ def users_test(
                     f"test returned {pvalue!r} for {names[x]!r} and {names[y]!r} given {z}; it "
                     "must return a p-value from 0 to 1, or a result that has one as pvalue"
                 )
-            if getattr(result, "allowance", 0) <= POWERLESS_ALLOWANCE:
+            if getattr(result, "testable", True):
                 yield (x, y), float(pvalue)
 
     return test
@@ -141,26 +127,12 @@ def _naming(given: Sequence[Column]) -> Iterator[None]:
         ) from error
 
 
-def _sharing_fits(
-    fit: Callable[[int], Fitted],
-    compare: Callable[[Fitted, Fitted], Found],
-    pairs: Sequence[Pair],
-    n: int,
-    execution: Execution,
-) -> Iterator[tuple[Pair, Found]]:
-    """If all the fits would take too much memory, go tile by tile."""
-    side = max(1, HELD_BYTES // (2 * FIT_BYTES_A_ROW * n))
+def _tiles(pairs: Sequence[Pair], n: int) -> list[list[Pair]]:
+    """The pairs in groups whose variables' fits can be held together."""
+    side = min(max(1, HELD_BYTES // (2 * FIT_BYTES_A_ROW * min(n, BOX_ROWS))), WIDEST_TILE)
     nodes = sorted({node for pair in pairs for node in pair})
     block = {node: place // side for place, node in enumerate(nodes)}
     tiles: dict[Pair, list[Pair]] = defaultdict(list)
     for x, y in pairs:
         tiles[block[x], block[y]].append((x, y))
-    fits: dict[int, Fitted] = {}
-    for _, tile in sorted(tiles.items()):
-        needed = {node for pair in tile for node in pair}
-        for node in fits.keys() - needed:
-            del fits[node]
-        new = sorted(needed - fits.keys())
-        fits.update(zip(new, execution.map(fit, new), strict=True))
-        answers = execution.map(lambda pair: compare(fits[pair[0]], fits[pair[1]]), tile)
-        yield from zip(tile, answers, strict=True)
+    return list(tiles.values())

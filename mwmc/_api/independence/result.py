@@ -1,7 +1,7 @@
 """What `independence_test` returns."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from ..._core.omnibus.maximum import WaveletPairs
 from ..._inputs.columns import Column
 from ..._inputs.options import real_number
+from ..choice import Method
 from ..regions import Region, find_regions, regions_frame
 from ..results import Result, listed, resampled_pvalue
 
 if TYPE_CHECKING:
     import polars as pl
 
-Method: TypeAlias = Literal["permutation", "stratified", "serial", "regression"]
-
 REGION_LEVEL = 0.05
+# An allowance of this many standard errors hides effects that would otherwise be plain.
 LARGE_ALLOWANCE = 3.0
 
 
@@ -47,6 +47,13 @@ class IndependenceResult(Result):
         With `serial`, the lag with most evidence. Positive means that y follows x.
     strata, n_resamples, max_lag
         The options, as they applied.
+    testable
+        False if `given` or `strata` determine x or y, so that nothing is left to compare. The
+        p-value is then 1, and is no evidence of independence.
+    robustness_value
+        How fragile a finding of the regression test is: the share of the residual variance of both
+        x and y that a missed function of the confounders would have to explain to erase it, beyond
+        the `allowance`. None for the permutation tests, which miss no such function.
     """
 
     coefficient: float
@@ -58,6 +65,8 @@ class IndependenceResult(Result):
     strata: tuple[str, ...]
     n_resamples: int
     max_lag: int
+    testable: bool
+    robustness_value: float | None
     _wavelet_pairs: WaveletPairs | None
     _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
 
@@ -88,6 +97,18 @@ class IndependenceResult(Result):
             else []
         )
 
+    @property
+    def caution(self) -> str | None:
+        """Why a large p-value says little here, if it does."""
+        if not self.testable:
+            return (
+                f"no test is possible: {listed(self.x)} and {listed(self.y)} do not both vary once "
+                f"{listed(self.given + self.strata)} is known. That is no evidence of independence"
+            )
+        if self.allowance > LARGE_ALLOWANCE and self.pvalue > REGION_LEVEL:
+            return "the confounders' effect is hard to fit, so the test has little power"
+        return None
+
     def __repr__(self) -> str:
         methods = {
             "permutation": "permutation, exact",
@@ -101,9 +122,12 @@ class IndependenceResult(Result):
             "p-value": resampled if self.n_resamples else f"{self.pvalue:.3g}",
             "coefficient": f"{self.coefficient:.4f} on a scale of 0 to 1",
         }
-        if self.allowance > LARGE_ALLOWANCE and self.pvalue > REGION_LEVEL:
-            lines["caution"] = (
-                "the confounders' effect is hard to fit, so the test has little power"
+        if caution := self.caution:
+            lines["caution"] = caution
+        if self.robustness_value is not None and self.pvalue <= REGION_LEVEL:
+            lines["robustness"] = (
+                f"a missed confounder would have to explain {self.robustness_value:.0%} of both "
+                "residuals to erase it"
             )
         if self.max_lag and self.pvalue <= REGION_LEVEL:
             lines["lag"] = f"{self.lag} has most evidence (positive: y follows x)"

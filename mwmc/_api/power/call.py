@@ -9,7 +9,8 @@ from ..._inputs.options import Seed, seed_from
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
 from ..._inputs.variables import Table, Variable
-from ..independence.call import DEFAULT_RESAMPLES, examine
+from ..independence.call import examine
+from ..independence.options import DEFAULT_RESAMPLES
 from .options import checked_study
 from .result import PowerCurve
 from .samplers import Simulator, from_pilot, from_simulator

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..._inputs.columns import FEWEST_ROWS
 from ..._inputs.options import real_number, whole_number
-from ..independence.call import DEFAULT_RESAMPLES
+from ..independence.options import DEFAULT_RESAMPLES
 
 LARGEST_SAMPLE = 10**7
 MOST_SIMULATIONS = 10**6

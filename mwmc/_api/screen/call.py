@@ -1,24 +1,25 @@
 """Every pair of a table's columns."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._core.arrays import FloatArray, on_host
+from ..._core.arrays import Array, on_host
 from ..._core.screening.columns import screened
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
 from ..._core.screening.tiles import tiles
 from ..._inputs.backends import Backend
-from ..._inputs.columns import Column, as_arrays
 from ..._inputs.options import Seed, seed_from
 from ..._inputs.running import running, thread_count
 from ..._inputs.sample import NanPolicy, check_reading
 from ..._inputs.tables import named_columns
 from ..._inputs.variables import HasArray, Table, Variable
+from ..choice import choose, varies
+from ..independence.options import DEFAULT_RESAMPLES, checked_resamples
+from .conditioned import Conditioning
 from .options import Selection, check_executor, require_few_pairs
-from .result import pairs_frame
-from .table import ScreenedTable, read_roles, read_screened
+from .result import pairs_frame, with_conditional_columns
+from .table import read_roles, read_screened
 from .tasks import Executor, Job
 
 if TYPE_CHECKING:
@@ -26,8 +27,8 @@ if TYPE_CHECKING:
 
 # Columns in a block: on a CPU, on a GPU, and given confounders. Tall tables have narrower ones.
 CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
-# Values in a block. Each takes 17 bytes in a task for an executor, and 500 in a regression's fit.
-BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**25, 2**19
+# Values in a block. Each takes 17 bytes in a task for an executor, and 1,000 in a regression's fit.
+BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**25, 2**18
 # Pairs times rows that take about five seconds. A pair given confounders costs far more.
 LONG_RUN, GIVEN_COST = 2 * 10**9, 500
 
@@ -40,6 +41,7 @@ def screen(
     fdr: Fdr = "bh",
     top: int | None = None,
     max_qvalue: float | None = None,
+    n_resamples: int = DEFAULT_RESAMPLES,
     nan_policy: NanPolicy = "omit",
     rng: Seed = None,
     backend: Backend | None = None,
@@ -59,18 +61,20 @@ def screen(
         Test each other column against this one only: a name, an expression or an array. With
         several columns, against each of them.
     given
-        Confounders, of the same kinds. Each pair then takes the regression test of
-        `independence_test`, which costs milliseconds instead of microseconds.
+        Confounders, of the same kinds. Each pair then gets the p-value of `independence_test`,
+        which costs milliseconds instead of microseconds.
     fdr
         The q-values: Benjamini and Hochberg's ("bh"), or Benjamini and Yekutieli's ("by"), which
         are larger and hold under any dependence among the tests.
     top, max_qvalue
         Keep only so many of the strongest pairs, or those with a q-value up to this. The q-values
         still count every pair. Over 10 million pairs, one of them is needed.
+    n_resamples
+        For the permutation test, which answers if `given` is discrete and its cells are filled.
     nan_policy
         With "omit", each pair uses the rows in which both columns, and `given`, are present.
     rng
-        Taken as by the other tests. A screen's p-values come from formulas and draw nothing.
+        For that test too. All other p-values come from formulas, and draw nothing.
     backend, workers
         As in `wit`.
     executor
@@ -83,7 +87,10 @@ def screen(
     polars.DataFrame
         A row for each pair, the strongest evidence first: `x` and `y` (the target, if any), `n`,
         `coefficient`, `pvalue`, `qvalue`, and the plain `pearson` and `spearman` correlations,
-        which are null for categories without an order.
+        which are null for categories without an order. With `given` there are three more:
+        `tail_pvalue`, on which the q-values rest, is `pvalue` or an estimate below it where no
+        permutation reached the statistic; `robustness_value` and `testable` are as in
+        `IndependenceResult`, and a pair with too few complete rows is not testable either.
 
     References
     ----------
@@ -101,7 +108,7 @@ def screen(
     """
     selection = Selection.of(fdr, top, max_qvalue)
     check_reading(nan_policy, backend)
-    seed_from(rng)
+    n_resamples, seed = checked_resamples(n_resamples), seed_from(rng)
     check_executor(executor)
     sources = named_columns(data)
     roles, taken = read_roles(sources, {"target": target, "given": given})
@@ -112,9 +119,12 @@ def screen(
     table = read_screened(sources, roles, nan_policy, backend if executor is None else "numpy")
 
     columns, like = [*table.columns, *table.targets], table.columns[0].values
+    conditioned = any(map(varies, table.given))
+    if conditioned:
+        choose(table.given)  # refuses too few rows
     work = (pairs + 100 * len(columns)) * max(like.shape[0], 500)
-    work *= GIVEN_COST if table.given else 1
-    shown = work > LONG_RUN if progress is None else progress
+    work *= GIVEN_COST if conditioned else 1
+    shown = False if progress is None and work <= LONG_RUN else progress
     # BLAS has threads of its own for the matrix products, which take half of a tile's time.
     threads = max(1, thread_count(None) // 2) if workers is None else workers
     with running(like, work // 100, threads, shown) as execution:
@@ -124,32 +134,27 @@ def screen(
         # By name, so that the order of the columns does not change even the rounding.
         order = sorted(range(len(table.columns)), key=lambda j: columns[j].name)
         ready, last = list(prepared), range(len(order), len(columns))
-        job = Job(ready, tiles(ready, order, last, _width(table, backend)), backend, executor)
+        job = Job(
+            ready, tiles(ready, order, last, _width(like, conditioned, backend)), backend, executor
+        )
         # The share of the progress bar for testing. The rest is for describing the pairs kept.
-        share = 0.5 if selection.keeps_all and not table.given else 0.95
-        if table.given:
-            tested = job.test_given(*_confounders(table.given), execution.portion(share))
+        share = 0.5 if selection.keeps_all and not conditioned else 0.95
+        if conditioned:
+            conditioning = Conditioning(table.given, n_resamples, seed, backend)
+            tested = job.test_given(columns, conditioning, execution.portion(share))
         else:
             tested = job.test(execution.portion(share))
         kept, qvalues = discoveries(tested[0], selection.fdr, selection.top, selection.max_qvalue)
         require_few_pairs(len(kept), keeps_all=True)
         tested = tested[:, kept]
         members, described = job.describe(kept, execution.portion(1 - share))
-    if table.given:
-        described[1] = tested[1]
-    return pairs_frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)
+    frame = pairs_frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)
+    return (
+        with_conditional_columns(frame, tested if conditioned else None) if table.given else frame
+    )
 
 
-def _width(table: ScreenedTable, backend: Backend | None) -> int:
-    like = table.columns[0].values
+def _width(like: Array, conditioned: bool, backend: Backend | None) -> int:
     usual = CPU_WIDTH if on_host(like) and backend != "cupy" else GPU_WIDTH
-    most, values = (GIVEN_WIDTH, GIVEN_BLOCK_VALUES) if table.given else (usual, BLOCK_VALUES)
+    most, values = (GIVEN_WIDTH, GIVEN_BLOCK_VALUES) if conditioned else (usual, BLOCK_VALUES)
     return min(most, max(2, values // like.shape[0]))
-
-
-def _confounders(given: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]:
-    from ..._core.regression.confounders import essential_columns
-
-    z = as_arrays(given)
-    essential_columns(*z)  # refuses too few rows
-    return z

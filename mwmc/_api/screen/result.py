@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.arrays import Floats, Indices
 from ..._inputs.columns import Column
+from .conditioned import COEFFICIENT, PVALUE, ROBUSTNESS, TESTABLE
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,4 +35,21 @@ def pairs_frame(
             "spearman": spearman,
         },
         nan_to_null=True,
+    )
+
+
+def with_conditional_columns(frame: "pl.DataFrame", tested: Floats | None) -> "pl.DataFrame":
+    """With the rows of `Conditioning.test`, which are None if the confounders were constant."""
+    import polars as pl
+
+    frame = frame.with_columns(
+        tail_pvalue="pvalue", robustness_value=pl.lit(None, pl.Float64), testable=True
+    )
+    if tested is None:
+        return frame
+    return frame.with_columns(
+        coefficient=tested[COEFFICIENT],
+        pvalue=tested[PVALUE],
+        robustness_value=pl.Series(tested[ROBUSTNESS], nan_to_null=True),
+        testable=tested[TESTABLE] > 0,
     )

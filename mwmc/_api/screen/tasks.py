@@ -7,14 +7,16 @@ from typing import Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
-from ..._core.arrays import FloatArray, Floats, Indices
+from ..._core.arrays import Floats, Indices
 from ..._core.execution import Execution, Pending, in_order
 from ..._core.screening.columns import Block, Screened, block_of
 from ..._core.screening.descriptions import describe
 from ..._core.screening.evidence import log_pvalues
 from ..._core.screening.tiles import Tile
 from ..._inputs.backends import Backend, mover
+from ..._inputs.columns import Column
 from ..._inputs.running import running
+from .conditioned import TESTABLE, Conditioning
 
 Task: TypeAlias = Callable[[], Floats]
 Held = TypeVar("Held", Block, Screened)
@@ -53,16 +55,13 @@ class Job:
         return self._of_every_pair(tasks, 1, execution)
 
     def test_given(
-        self, z: list[FloatArray], categorical: list[bool], execution: Execution
+        self, columns: Sequence[Column], conditioning: Conditioning, execution: Execution
     ) -> Floats:
-        """Every pair's log p-value and coefficient: shape (2, pairs)."""
-        at = cache(self._at)
-        tasks = (
-            partial(_test_given, at(t.x), at(t.y), t, z, categorical, self.backend)
-            for t in self.tiles
-        )
-        # The regression test holds the interpreter's lock, so threads would only slow it.
-        return self._of_every_pair(tasks, 2, execution.inline())
+        """The rows of `Conditioning.test` for every pair, from the `columns` as they were read."""
+        at = cache(lambda members: [columns[j] for j in members])
+        tasks = (partial(conditioning.test, at(t.x), at(t.y), t.wanted) for t in self.tiles)
+        # These tests mostly hold the interpreter's lock, so threads would only slow them.
+        return self._of_every_pair(tasks, TESTABLE + 1, execution.inline())
 
     def describe(self, pairs: Indices, execution: Execution) -> tuple[Indices, Floats]:
         """The two columns of each of these pairs, and the four rows of `describe`."""
@@ -124,21 +123,6 @@ def _test(x: list[Block], y: list[Block], tile: Tile, backend: Backend | None) -
     (of_x,), (of_y,) = _moved(x, y, backend)
     with running(of_x.codes, 0, 1, False):  # tunes the allocator in an executor's process
         return log_pvalues(of_x, of_y, tile.wanted)
-
-
-def _test_given(
-    x: list[Screened],
-    y: list[Screened],
-    tile: Tile,
-    z: list[FloatArray],
-    categorical: list[bool],
-    backend: Backend | None,
-) -> Floats:
-    from ..._core.screening.conditioned import conditioned
-
-    move = mover(backend, z)
-    moved = [move(column) for column in z]
-    return conditioned(*_moved(x, y, backend), tile.wanted, moved, categorical)
 
 
 def _describe(

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import as_floats, to_device, to_host
+from ..._core.regression.additive import linear_residuals, spline_residuals
+from ..._core.regression.confounders import prepare
 from ..._inputs.columns import Column, as_arrays
 from .options import Regression, Regressor
 
@@ -18,11 +20,9 @@ NEGLIGIBLE_RESIDUAL = 1e-10
 
 def residuals(column: Column, given: Sequence[Column], regression: Regression, seed: int) -> Column:
     """The column less its regression on `given`, in its own units."""
-    from ..._core.regression import linear_residuals, spline_residuals
-
     if isinstance(regression, str):
         regress = linear_residuals if regression == "linear" else spline_residuals
-        values = regress(as_floats(column.values), *as_arrays(given))
+        values = regress(as_floats(column.values), prepare(*as_arrays(given)))
     else:
         left = _cross_fitted(to_host(as_floats(column.values)), given, regression, seed)
         if not np.isfinite(left).all():

@@ -1,7 +1,7 @@
-"""The conditional independence test: `prepare` z, `fit` each variable on it, `compare` two fits."""
+"""The regression test of conditional independence, whose formulas are in docs/conditional.md.
 
-from ..regression.confounders import Confounders, prepare
-from .evidence import Evidence, compare
-from .variables import Fit, fit
-
-__all__ = ["Confounders", "Evidence", "Fit", "compare", "fit", "prepare"]
+`variables` says which features a variable has. `features` computes them from its regression on z
+(`means`), and `rounding`, `waves` and `mixed_model` filter out what that missed. `sums` multiplies
+two variables' features, `evidence` turns the sums into a p-value, and `pairs` runs these steps on
+each `box` of rows.
+"""

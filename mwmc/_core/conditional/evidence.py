@@ -1,168 +1,195 @@
-"""Comparing two fits: generalised covariance measures (Shah and Peters 2020), block by block."""
+"""From two variables' sums of products to one p-value."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
-from math import log10
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import betainc, chdtrc
 
-from ..arrays import Array, as_floats, namespace, to_host
+from ..arrays import Floats, Mask
 from ..combination import simes
-from ..nulls.sign_flips import Sums, upper_tail
-from ..regression.confounders import Confounders
-from .features import OWN_ROWS, RESIDUAL_ROWS, Features
-from .variables import Fit, Part
+from ..components import Transform, trend_factor, weighted_components
+from ..linalg import LEAST_VARIANCE, inverse_deviations
+from .sums import Sums
+from .variables import Variable
+
+
+class Allowance(NamedTuple):
+    """In standard errors: neighbours · N + min(terms · T, reach · s²) - tolerance.
+
+    N and T are the two measures of bias. Near rows would show a missed function unless s, the
+    standard error of N, is large, and so s limits what T may claim.
+    """
+
+    neighbours: float
+    terms: float
+    reach: float
+    tolerance: float
+
+
+# Set by `python -m benchmarks.conditional.calibration`.
+ALLOWANCE = Allowance(neighbours=1.0, terms=7.0, reach=3.5, tolerance=3.0)
+# So many standard errors of N are put down to chance, which exceeds them 7% of the time.
+_CHANCE = 1.5
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """The evidence against independence given z.
+    """The evidence against independence given z. `IndependenceResult` describes the fields."""
+
+    pvalue: float = 1.0
+    coefficient: float = 0.0
+    allowance: float = 0.0
+    robustness_value: float = 0.0
+    testable: bool = True
+
+
+@dataclass(frozen=True)
+class Margin:
+    """A variable, with the sums of products of its own scores over all boxes."""
+
+    variable: Variable
+    gram: Floats
+
+    @cached_property
+    def scales(self) -> Floats:
+        return inverse_deviations(self.gram.diagonal())
+
+    @cached_property
+    def traces(self) -> Floats:
+        """For each set of features, their number k and, of their correlations R, tr(R²) / k and
+        tr(R³) / k."""
+        sets, correlations = self.variable.sets, self.gram * np.outer(self.scales, self.scales)
+        traces = np.ones((3, len(sets)))
+        traces[0] = sets @ (self.scales > 0)
+        for j in np.flatnonzero(traces[0] > 1):
+            members = np.flatnonzero(sets[j])
+            r = correlations[members][:, members]
+            traces[1:, j] = np.vdot(r, r) / traces[0, j], np.vdot(r @ r, r) / traces[0, j]
+        return traces
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """An entry for each set of x's features that meets a set of y's.
 
     Attributes
     ----------
-    statistic
-        -log10 of the p-value.
-    pvalue
-        Never 0.
-    coefficient
-        The largest absolute correlation between a feature of x and one of y, both freed of z.
-    allowance
-        The bias, in standard errors, that the test allowed for because z may be fitted badly.
-        It is under 1 for simple confounding. Above 3 or so, only strong dependence is found.
+    weights, trends
+        Its weight in the combination, and its share of the trend's weight.
+    squares, degrees, shapes
+        Its sum of squared z-scores, scaled so that its null law has the mean and variance of
+        chi-squared with these `degrees`; and the degrees that would give that law's skewness.
+    single, freedom, inflation
+        Whether it is of one pair of features; its residual degrees of freedom; and how far its
+        observed variance exceeds the modelled one.
+    neighbour_bias, term_bias, neighbour_error
+        Those of `Sums`, in standard errors along the direction of the z-scores.
     """
 
-    statistic: float
-    pvalue: float
+    weights: Floats
+    trends: Floats
+    squares: Floats
+    degrees: Floats
+    shapes: Floats
+    single: Mask
+    freedom: Floats
+    inflation: Floats
+    neighbour_bias: Floats
+    term_bias: Floats
+    neighbour_error: Floats
     coefficient: float
-    allowance: float
+
+    @classmethod
+    def of(cls, x: Margin, y: Margin, sums: Sums, n: int) -> "Statistics":
+        x_sets, y_sets = x.variable.sets, y.variable.sets
+        weights, trends = _weights(x.variable, y.variable, n)
+        used = (weights > 0) & (x_sets @ sums.modelled @ y_sets.T > LEAST_VARIANCE)
+
+        def pooled(table: Floats) -> Floats:
+            totals: Floats = (x_sets @ table @ y_sets.T)[used]
+            return totals
+
+        # A cell of a sparse table counts less, so that one coincidence there does not stand out.
+        precisions = 1 / (sums.modelled + sums.coincidences + LEAST_VARIANCE)
+        shares, along = sums.modelled * precisions, sums.products * precisions
+        sizes, second, third = (
+            np.outer(a, b)[used] for a, b in zip(x.traces, y.traces, strict=True)
+        )
+        mean, variance = pooled(shares), 2 * pooled(shares**2) * second
+        skew = 8 * pooled(shares**3) * third + 4 * pooled(shares**2 * (1 - shares))
+        # A correlation r itself raises the mean squared product of normal variables to 1 + 2r².
+        correlations = sums.products * np.outer(x.scales, y.scales)
+        expected = pooled(shares * (1 + 2 * correlations**2))
+        inflation = np.maximum(pooled(sums.observed * precisions) / expected, 1)
+        unit = inflation * variance / (2 * mean)
+        squares = pooled(sums.products * along) / unit
+        lengths = unit * np.sqrt(squares) + LEAST_VARIANCE
+        return cls(
+            weights=weights[used],
+            trends=trends[used],
+            squares=squares,
+            degrees=2 * mean**2 / variance,
+            shapes=8 * variance**3 / skew**2,
+            single=sizes == 1,
+            freedom=pooled(np.outer(x.gram.diagonal(), y.gram.diagonal())) / pooled(sums.usual),
+            inflation=inflation,
+            neighbour_bias=pooled(sums.neighbour_bias * along) / lengths,
+            term_bias=pooled(sums.term_bias * along) / lengths,
+            neighbour_error=pooled(sums.neighbour_error * np.abs(along)) / lengths,
+            coefficient=float(np.abs(correlations[x_sets.T @ used @ y_sets > 0]).max(initial=0)),
+        )
+
+    def pvalues(self, squares: Floats) -> Floats:
+        """Student's t for one pair of features, and otherwise Pearson's type III law."""
+        unexplained = np.clip(1 - squares / self.freedom, LEAST_VARIANCE, 1)
+        student = betainc(np.maximum(self.freedom - 1, 1) / 2, 0.5, unexplained)
+        shifted = self.shapes + (squares - self.degrees) * np.sqrt(self.shapes / self.degrees)
+        return np.where(self.single, student, chdtrc(self.shapes, np.maximum(shifted, 0)))
+
+    def evidence(self, rule: Allowance = ALLOWANCE) -> Evidence:
+        """Shorten each statistic's signal by its allowance, and combine the p-values."""
+        if not len(self.weights):
+            return Evidence(testable=False)
+        signals = np.sqrt(np.maximum(self.squares - self.degrees + 1, LEAST_VARIANCE))
+        unseen = rule.reach * self.neighbour_error**2
+        biases = np.clip(rule.terms * self.term_bias, -unseen, unseen)
+        biases += rule.neighbours * self.neighbour_bias
+        # A missed mean also shows in spreads and shapes, in a direction that is not known.
+        of_means = self.trends @ np.abs(biases) / (self.trends.sum() or 1)
+        biases *= np.sqrt(self.squares) / signals
+        biases = np.where(self.trends > 0, biases, np.maximum(biases, of_means))
+        # Where near rows measure a bias precisely, none of it need be tolerated.
+        evident = self.neighbour_bias - _CHANCE * self.neighbour_error
+        allowances = np.maximum(np.maximum(biases - rule.tolerance, evident), 0)
+        left = np.maximum(signals - allowances, 0) ** 2
+        pvalues = self.pvalues(self.squares - signals**2 + left)
+        leading = np.lexsort([-signals, self.pvalues(self.squares) / self.weights])[0]
+        best = np.lexsort([-left, pvalues / self.weights])[0]
+        return Evidence(
+            pvalue=max(simes(pvalues, self.weights), sys.float_info.min),
+            coefficient=min(self.coefficient, 1.0),
+            allowance=float(allowances[leading]),
+            robustness_value=robustness_value(
+                left[best] * self.inflation[best] / self.freedom[best]
+            ),
+        )
 
 
-class Block(NamedTuple):
-    """The ranges of x's and y's rows that are multiplied, and whether by functions of z too."""
-
-    x: tuple[int, int]
-    y: tuple[int, int]
-    varying: bool = False
+def robustness_value(r_squared: float) -> float:
+    """(√(f⁴ + 4f²) - f²) / 2 with f² = R² / (1 - R²) (Cinelli and Hazlett 2020), also at R² = 1."""
+    r = min(r_squared, 1) ** 0.5
+    return float(2 * r / (r + (4 - 3 * r * r) ** 0.5))
 
 
-_TREND, _SPREAD, _SHAPE = (0, 1), (0, 2), (0, RESIDUAL_ROWS)
-_COARSE, _FINE = ((RESIDUAL_ROWS, RESIDUAL_ROWS + rows) for rows in (OWN_ROWS // 2, OWN_ROWS))
-# Each block with its share of the level.
-_BLOCKS = {
-    Block(_TREND, _TREND): 0.24,
-    Block(_SPREAD, _SPREAD): 0.14,
-    Block(_SHAPE, _SHAPE): 0.06,
-    Block(_COARSE, _SPREAD): 0.14,
-    Block(_SPREAD, _COARSE): 0.14,
-    Block(_FINE, _TREND): 0.09,
-    Block(_TREND, _FINE): 0.09,
-    Block(_TREND, _TREND, varying=True): 0.10,
-}
-_MOST_VARYING_PRODUCTS = 256
-# Two rare events that never coincide leave small products of one sign, whose own spread says
-# nothing of the large ones that did not occur. So the variance is kept above this share of what
-# the factors' own variances imply.
-_VARIANCE_FLOOR = 0.85
-
-
-def compare(fit_x: Fit, fit_y: Fit, confounders: Confounders) -> Evidence:
-    """Test two variables that were fitted on the same z. Their order does not matter."""
-    tests, coefficient, allowance = [], 0.0, 0.0
-    for pair in ((x, y) for x in fit_x.parts for y in fit_y.parts):
-        x, y = sorted(pair, key=_fingerprint)  # so that even the rounding is symmetric
-        bias, spread_bias = _biases(x, y, confounders.n)
-        blocks = block_tests(x, y, bias, spread_bias, confounders)
-        tests += [(p, x.weight * y.weight * share) for p, share in blocks]
-        coefficient = max(coefficient, _largest_correlation(x, y, confounders.n))
-        allowance = max(allowance, bias)
-    pvalue = max(simes(*np.array(sorted(tests)).reshape(-1, 2).T), sys.float_info.min)
-    return Evidence(abs(log10(pvalue)), pvalue, min(coefficient, 1.0), allowance)
-
-
-def block_tests(
-    x: Part, y: Part, bias: float, spread_bias: float, confounders: Confounders
-) -> Iterator[tuple[float, float]]:
-    """The p-value and the share of each distinct block."""
-    shares: dict[Block, float] = defaultdict(float)
-    for block, share in _BLOCKS.items():
-        shares[Block(_rows(x, block.x), _rows(y, block.y), block.varying)] += share
-    inflation, n_modifiers = _inflation(x, y), confounders.modifiers[0].shape[0]
-    for block, share in shares.items():
-        size = (block.x[1] - block.x[0]) * (block.y[1] - block.y[0]) * n_modifiers
-        if block.varying and not 0 < size <= _MOST_VARYING_PRODUCTS:
-            continue
-        regions = zip(x.regions, y.regions, confounders.modifiers, strict=True)
-        sums, expected = reduce(_added, (_sums(a, b, block, each) for a, b, each in regions))
-        cumulants = sums.cumulants()
-        if cumulants[0] <= 1e-9:
-            yield 1.0, share
-            continue
-        floor = max(1.0, _VARIANCE_FLOOR * expected / cumulants[0])
-        # A bias lies along one direction, so it matters less among many.
-        trend_only = _TREND in (block.x, block.y)
-        allowed = 1 + (bias if trend_only else max(bias, spread_bias)) ** 2 / len(sums.total) ** 0.5
-        value = float(sums.total @ sums.total) / (inflation * floor * allowed)
-        yield upper_tail(value, cumulants), share
-
-
-def _rows(part: Part, rows: tuple[int, int]) -> tuple[int, int]:
-    return rows if part.graded else (0, part.regions[0].rows.shape[0])
-
-
-def _sums(a: Features, b: Features, block: Block, modifiers: Array) -> tuple[Sums, float]:
-    """A block's sums in one region, and the total variance that the factors' own imply."""
-    xp = namespace(a.rows)
-    sides = ((a, slice(*block.x)), (b, slice(*block.y)))
-    w = _products(*(side.rows[rows, :] for side, rows in sides))
-    left, right = (as_floats(xp.sum(side.variances[rows, :], axis=0)) for side, rows in sides)
-    if block.varying:
-        w, left = _products(w, modifiers), left * xp.sum(modifiers * modifiers, axis=0)
-    return Sums.of(w), float(left @ right)
-
-
-def _added(left: tuple[Sums, float], right: tuple[Sums, float]) -> tuple[Sums, float]:
-    return left[0] + right[0], left[1] + right[1]
-
-
-def _products(left: Array, right: Array) -> Array:
-    return namespace(left).reshape(left[:, None, :] * right[None, ...], (-1, left.shape[1]))
-
-
-def _inflation(x: Part, y: Part) -> float:
-    """How far the products' squares understate their sum's variance, because of the projections.
-
-    That variance is the trace of (I - P)(I - Q), which is at most the smaller of their traces.
-    """
-    xp = namespace(x.regions[0].slack)
-    slacks = [(a.slack, b.slack) for a, b in zip(x.regions, y.regions, strict=True)]
-    trace = sum(min(float(xp.sum(a)), float(xp.sum(b))) for a, b in slacks)
-    return trace / sum(float(a @ b) for a, b in slacks)
-
-
-def _biases(x: Part, y: Part, n: int) -> tuple[float, float]:
-    """The bias in standard errors if both fits missed the same mean, and the same spread."""
-    pairs = list(zip(x.regions, y.regions, strict=True))
-    evident = sum(a.slack.shape[0] * a.misfit.shared(b.misfit) for a, b in pairs) / n**0.5
-    # Much of each region's suspicion is a precaution, so their sum overstates the bias (measured).
-    scale = n**0.5 * len(pairs) ** 0.25
-    mean = sum(a.intricacy.shared(b.intricacy) for a, b in pairs) / scale
-    spread = sum(a.spread_intricacy.shared(b.spread_intricacy) for a, b in pairs) / scale
-    return float(max(evident, mean)), float(spread)
-
-
-def _largest_correlation(x: Part, y: Part, n: int) -> float:
-    pairs = zip(x.regions, y.regions, strict=True)
-    table = np.sum([to_host(a.rows @ b.rows.mT) for a, b in pairs], axis=0) / n
-    # Under strong confounding two columns' own wavelets are both nearly functions of z.
-    if x.graded and y.graded:
-        table[RESIDUAL_ROWS:, RESIDUAL_ROWS:] = 0
-    return float(np.max(np.abs(table)))
-
-
-def _fingerprint(part: Part) -> float:
-    first = part.regions[0].rows[0, :]
-    return float(namespace(first).sum(first * first * first + first * first[0]))
+def _weights(x: Variable, y: Variable, n: int) -> tuple[Floats, Floats]:
+    """For each pair of sets, its weight from all components, and its share of the trend's."""
+    trends = np.outer(x.weights[Transform.TREND], y.weights[Transform.TREND])
+    weights = np.zeros_like(trends)
+    for component, weight in weighted_components("conditional"):
+        if component.x in x.weights and component.y in y.weights:
+            weight *= trend_factor("conditional", n) if component.x is Transform.TREND else 1
+            weights += weight * np.outer(x.weights[component.x], y.weights[component.y])
+    return weights, trends

@@ -1,167 +1,162 @@
-"""Functions of one column and z whose mean given z is zero, within one region."""
+"""Functions of a variable and z whose mean given z is zero, within one box."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, namespace
-from ..bases.hats import orthonormal_hats
-from ..linalg import Span, centred, mean_squares, orthonormal, standardised
-from ..regression.basis import ROUNDING, index_basis, located, smooth_basis
-from ..regression.cells import slices
-from ..regression.design import Design
-from ..regression.mean import Mean, adaptive_mean, robust_mean
-from ..regression.model import Model
-from ..regression.rivals import CLEAR_GAIN
-from ..regression.selection import select
-from .intricacy import NONE, Intricacy
-from .misfit import Misfit, hidden_share
+from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..bases.hats import mirrored_hats
+from ..components import evaluate
+from ..linalg import LEAST_VARIANCE, Span, mean_squares, moments, orthonormal, standardised
+from ..regression.adaptive import Regression, regress
+from ..regression.basis import curves_of
+from .box import Box
+from .means import bounded, fit_mean, is_determined
+from .rounding import Rounding
+from .variables import Indicator, Numeric, Variable
 
-# A numeric column has wavelets of its residuals up to level 1, then of its own ranks up to level 2.
-RESIDUAL_ROWS, OWN_ROWS = 4, 8
-# Residuals are mapped onto [-1, 1] nearly linearly out to this many interquartile ranges.
-_LINEAR_REACH = 2.0
-# How many curves of the fitted mean, and of the fitted spread, a row is projected off.
-_MEAN_TERMS, _SPREAD_TERMS = 11, 4
-# How many curves of the fitted mean describe a row's variance.
-_VARIANCE_TERMS = 5
-# In standard errors.
-_NEGLIGIBLE_BIAS = 0.005
-# The share of the free rows that the projection may use up.
-_MOST = 0.4
+# How many curves of the fitted mean and of the fitted spread a feature is projected off, at most.
+_MEAN_CURVES, _SPREAD_CURVES = 10, 4
+# The usual rule of thumb for the size of a regression. A variance takes three times as many.
+_ROWS_A_CURVE = 10
 
 
 @dataclass(frozen=True)
 class Features:
-    """Rows of variance 1 (or 0, for a function that is absent), projected off z.
+    """A row for each feature. One that is absent, or that z determines, is 0.
 
     Attributes
     ----------
-    variances
-        Each row's variance at each observation, as far as it follows the fitted mean.
-    slack
-        For each observation, 1 less its leverage in the projection.
-    misfit
-        The evidence that the rows still follow z.
-    intricacy, spread_intricacy
-        The weaker signs that their mean, or their spread, may.
+    residuals, variances
+        Standardised; and their variance at each observation, as far as it follows the fitted mean.
+    scores, weights, roughness
+        As in `mixed_model.Filtered`.
+    regressions, regressed
+        The regressions that chose terms of their own, and the feature that each belongs to.
     """
 
-    rows: Array
-    variances: Array
-    slack: Array
-    misfit: Misfit
-    intricacy: Intricacy = NONE
-    spread_intricacy: Intricacy = NONE
-
-    @classmethod
-    def absent(cls, count: int, like: Array) -> "Features":
-        xp = namespace(like)
-        zeros = xp.stack([xp.zeros_like(like)] * count)
-        variances = xp.astype(zeros, xp.float32)
-        return cls(zeros, variances, xp.ones_like(like), Misfit.none())
+    residuals: FloatArray
+    variances: FloatArray
+    scores: FloatArray
+    weights: FloatArray
+    roughness: Floats
+    regressions: tuple[Regression, ...]
+    regressed: Indices
 
     @classmethod
     def joined(cls, each: Sequence["Features"]) -> "Features":
-        xp = namespace(each[0].rows)
+        xp = namespace(each[0].residuals)
+        starts = np.cumsum([0, *(one.residuals.shape[0] for one in each[:-1])])
         return cls(
-            xp.concat([one.rows for one in each]),
+            xp.concat([one.residuals for one in each]),
             xp.concat([one.variances for one in each]),
-            xp.mean(xp.stack([one.slack for one in each]), axis=0),
-            Misfit.worst([one.misfit for one in each]),
-            Intricacy.worst([one.intricacy for one in each]),
-            Intricacy.worst([one.spread_intricacy for one in each]),
+            xp.concat([one.scores for one in each]),
+            xp.concat([one.weights for one in each]),
+            np.concatenate([one.roughness for one in each]),
+            tuple(regression for one in each for regression in one.regressions),
+            np.concatenate([one.regressed + at for one, at in zip(each, starts, strict=True)]),
         )
 
-    def first(self) -> "Features":
-        return replace(self, rows=self.rows[:1, :], variances=self.variances[:1, :])
+
+def features(variable: Variable, box: Box) -> Features:
+    """In the order that `Variable` describes."""
+    each = [
+        _of_numeric(response, box)
+        if isinstance(response, Numeric)
+        else _of_indicator(response, box)
+        for response in variable.responses
+    ]
+    for i, j in variable.interactions:
+        mean = regress(each[i].residuals[0, :] * each[j].residuals[0, :], box.design, robust=False)
+        each.append(_residualised(mean, mean.residuals, mean.span, [], False, box))
+    return each[0] if len(each) == 1 else Features.joined(each)
 
 
-def numeric_features(
-    values: Array, normal_scores: Array | None, ranks: Array, design: Design
+def _of_indicator(response: Indicator, box: Box) -> Features:
+    mean = regress(response.at(box.rows), box.design, robust=False)
+    trend = mean.residuals * float(not is_determined(mean, False, box))
+    return _residualised(mean, trend, mean.span, [], response.varying, box)
+
+
+def _of_numeric(response: Numeric, box: Box) -> Features:
+    xp = namespace(box.rows)
+    values, normal, ranks = (
+        xp.take(each, box.rows)
+        for each in (response.values, response.normal_scores, response.ranks)
+    )
+    if response.tied:
+        # At the common value the residual is minus the fit, whose shapes are sharp functions of z.
+        mean, scored = regress(normal, box.design, robust=False), False
+        trend, shapes = mean.residuals, mirrored_hats(ranks, 1)[1:, :]
+    else:
+        mean, scored = fit_mean(values, normal, box.design)
+        trend = bounded(mean)
+        shapes = mirrored_hats(trend, 1)[1:, :]
+    rounding = Rounding.of(mean)
+    if rounding.coarseness > 1 and not response.tied:
+        shapes = xp.zeros_like(shapes)  # given z only two values are likely, and the trend says all
+    harmonics = rounding.harmonics(2 + (values.shape[0] - mean.span.rank) // _ROWS_A_CURVE)
+    span = mean.span.extended(harmonics) if harmonics.shape[0] else mean.span
+    groups = [shapes, *(evaluate(transform, ranks) for transform in response.transforms)]
+    trend = trend * float(not is_determined(mean, scored, box))
+    return _residualised(mean, trend, span, groups, response.varying, box)
+
+
+def _residualised(
+    mean: Regression,
+    trend: FloatArray,
+    of_trend: Span,
+    groups: Sequence[FloatArray],
+    varying: bool,
+    box: Box,
 ) -> Features:
-    """Wavelets of a column's residuals and of its `ranks`, which lie in [-1, 1]."""
-    xp = namespace(ranks)
-    mean = robust_mean(values, normal_scores, design)
-    residuals = mean.residuals / xp.sqrt(xp.maximum(1 - mean.model.span.leverage, 0.01))
-    scale = located(residuals, ROUNDING)[1]
-    if not scale:
-        return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
-    # A smooth map, unlike ranks, does not turn the rounding error of tied residuals into signal.
-    bounded = xp.tanh(residuals / (_LINEAR_REACH * scale))
-    return _freed([orthonormal_hats(bounded, 1), orthonormal_hats(ranks, 2)], mean, design)
+    """The trend, groups of other functions, and the trend times the modifiers, all freed of z.
 
-
-def tied_features(scores: Array, ranks: Array, design: Design) -> Features:
-    """Those of a column with one very common value, whose own wavelets serve twice.
-
-    At that value the residual is minus the fit, so its wavelets would be sharp functions of z.
+    The first group, if any, is the spread and the shapes. A trend of 0 makes every feature 0.
     """
-    mean = adaptive_mean(scores, design)
-    if not located(mean.residuals, ROUNDING)[1]:
-        return Features.absent(RESIDUAL_ROWS + OWN_ROWS, ranks)
-    own = orthonormal_hats(ranks, 2)
-    first = [standardised(mean.residuals[None, :]), own[1:RESIDUAL_ROWS, :]]
-    return _freed([namespace(own).concat(first), own], mean, design)
+    xp, free = namespace(trend), trend.shape[0] - mean.span.rank
+    trend = standardised(of_trend.residuals(trend))
+    # The mean of any function of the variable is likely to be a curve in the variable's own mean.
+    curves = curves_of(mean.fitted, min(_MEAN_CURVES, 1 + free // _ROWS_A_CURVE))
+    span, regressions = of_trend.extended(curves), [mean]
+    if groups:
+        spread = regress(groups[0][0, :], box.design, robust=False, first=span)
+        span, count = spread.span, min(_SPREAD_CURVES, len(spread.penalties))
+        span = span.extended(curves_of(spread.fitted, count)) if count else span
+        regressions.append(spread)
+    rows = _orthogonal_groups(trend, [*groups, *[trend * box.modifiers] * varying], span)
+    rows, kept = box.waves.removed(rows, mean.fitted)
+    left, rows = to_host(mean_squares(rows)), standardised(rows)
+    present = (left > LEAST_VARIANCE) & (left[0] > LEAST_VARIANCE)
+    filtered = box.spectrum.filtered(rows, [of_trend, span], kept * present)
+    if groups and filtered.noise[0] * left[0] / kept[0] < 1 / 2:
+        # The shapes of a residual that is mostly a function of z are finer functions of z still.
+        present[1 : 1 + groups[0].shape[0]] = False
+    mask = to_device(1.0 * present[:, None], rows)
+    smooth = curves[: min(curves.shape[0], free // (3 * _ROWS_A_CURVE), _SPREAD_CURVES), :]
+    variances = 1 + to_device(moments(rows * rows, smooth), rows) @ smooth
+    return Features(
+        residuals=rows * mask,
+        variances=xp.maximum(variances, 0.0),
+        scores=filtered.scores * mask,
+        weights=filtered.weights * mask,
+        roughness=filtered.roughness,
+        regressions=tuple(regressions),
+        regressed=np.arange(len(regressions)),
+    )
 
 
-def plain_features(values: Array, design: Design) -> Features:
-    """The residual alone, which is all there is to an indicator."""
-    mean = adaptive_mean(standardised(values), design)
-    if not located(mean.residuals, ROUNDING)[1]:
-        return Features.absent(1, values)
-    return _freed([standardised(mean.residuals[None, :])], mean, design)
+def _orthogonal_groups(trend: FloatArray, groups: Sequence[FloatArray], span: Span) -> FloatArray:
+    """The trend, and then each group projected off the span and the trend, and made orthonormal.
 
-
-def _freed(groups: list[Array], mean: Mean, design: Design) -> Features:
-    """Groups of standardised rows, projected off z and made orthonormal within each group."""
-    xp = namespace(mean.fitted)
-    rows, n = xp.concat(groups), mean.fitted.shape[0]
-    level = located(mean.fitted, ROUNDING)[0]
-    curves = smooth_basis(level, min(_MEAN_TERMS, max(2, design.resolution // 2)))
-    # The leverage sets the size of the fit's error, so x and y share a spread that follows it.
-    leverage = mean.model.span.leverage
-    uneven = float(mean_squares(centred(leverage))) * n**0.5 > _NEGLIGIBLE_BIAS
-    bases = [curves, index_basis(leverage, 2)] if uneven else [curves]
-    span = _projection(rows, mean.model, bases, design)
-    spread_intricacy = NONE
-    if rows.shape[0] > 1 and _follows(rows[1, :], span):
-        spread = adaptive_mean(rows[1, :], design)
-        spread_intricacy = Intricacy.of(spread, design)
-        bases.insert(0, index_basis(spread.fitted, _SPREAD_TERMS))
-        span = _projection(rows, mean.model, bases, design)
-    rows = xp.concat([orthonormal(span.residuals(group)) for group in groups])
-
-    squares, smooth = rows * rows, curves[: min(_VARIANCE_TERMS, curves.shape[0]), :]
-    variances = (squares @ smooth.mT / n) @ smooth + mean_squares(rows)[:, None]
-    correlations, scores = np.array(
-        [cells.resemblance(rows[0, :]) for cells in (*design.cells, slices(level))]
-    ).T
-    misfit = Misfit(hidden_share(mean, design), correlations, scores)
-    variances = xp.astype(variances, xp.float32)
-    intricacy = Intricacy.of(mean, design)
-    return Features(rows, variances, 1 - span.leverage, misfit, intricacy, spread_intricacy)
-
-
-def _follows(row: Array, span: Span) -> bool:
-    """Whether the span explains clearly more of a standardised row than chance would."""
-    explained, size = float(namespace(row).sum((span.basis @ row) ** 2)), span.basis.shape[0]
-    return bool(explained > 2 * size + CLEAR_GAIN)
-
-
-def _projection(rows: Array, model: Model, bases: list[Array], design: Design) -> Span:
-    """The functions of z that any of the rows may still follow.
-
-    These are the mean's terms, then the bases and the terms' companions as far as there is room,
-    then what selection adds. A needless term costs little; a missing one biases the test.
+    The statistics are then nearly independent, so that combining them wastes little.
     """
-    linear = len(design.always)
-    most = linear + int(_MOST * (rows.shape[1] - linear))
-    dictionary, new = model.dictionary.extended(namespace(rows).concat(bases))
-    groups = np.split(new, np.cumsum([basis.shape[0] for basis in bases])[:-1])
-    terms = model.terms
-    for more in (*groups, design.companions(model.terms)):
-        both = np.union1d(terms, more)
-        terms = both if len(both) <= most else terms
-    return dictionary.span(select(dictionary, rows, terms, most))
+    xp = namespace(trend)
+    if not groups:
+        return trend[None, :]
+    rows = span.residuals(standardised(xp.concat([trend[None, :], *groups])))
+    ends = np.cumsum([1, *(group.shape[0] for group in groups)]).tolist()
+    parts = (xp.concat([rows[:1, :], rows[a:b, :]]) for a, b in pairwise(ends))
+    return xp.concat([trend[None, :], *(orthonormal(part, skip=1) for part in parts)])

@@ -1,122 +1,199 @@
-"""Fitting one variable on z: the costly step, which screens and graph search can reuse."""
+"""A variable of any type as the columns that are regressed, and its features' places."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
+from math import comb
 
-from ..arrays import Array, as_floats, gather, namespace, to_device
+import numpy as np
+from scipy.special import ndtri
+
+from ..arrays import FloatArray, Floats, IntArray, as_floats, gather, namespace, to_device
 from ..bases.ranks import rank_bins
-from ..linalg import mean_squares, standardised
-from ..regression import categories
-from ..regression.basis import located
+from ..bases.scaling import robustly_standardised
+from ..components import PRODUCTS_OF_TRENDS, AnyTransform, Transform, evaluate, weighted_components
 from ..regression.confounders import Confounders
-from ..regression.design import Design
-from ..regression.regions import signature
-from .features import Features, numeric_features, plain_features, tied_features
 
 # A factor's categories are dealt, in order of frequency, into at most this many groups.
-_GROUPS = 16
-# The most rows in a part that joins several columns. A block's work grows as the fourth power.
-_JOINT_ROWS = 24
-# A value that takes this share of the rows makes a numeric column tied.
+_MOST_CATEGORIES = 64
+# A variable with more columns than this is tested for trends and spreads alone.
+_MOST_DETAILED = 8
+# The most features that are products: of a column's trends with z, or of columns' trends.
+_MOST_PRODUCTS = 32
+# A value that takes this share of the rows makes a column's residuals a sharp function of z.
 _COMMON = 0.3
-# A column this close to its normal scores, in mean square, is not fitted both ways.
-_NEARLY_NORMAL = 0.02
-
-_Recipe = Callable[[Array, Design], Features]
+# These are functions of a column's residuals. Other transforms are functions of its ranks.
+_OF_RESIDUALS = (Transform.TREND, Transform.LINE, Transform.PARABOLA, Transform.SMOOTH)
 
 
 @dataclass(frozen=True)
-class Part:
-    """The features of a column, or of several together, in each region of z.
+class Numeric:
+    """A column of three or more numbers.
 
-    If `graded`, they are a numeric column's wavelets; otherwise their order means nothing.
+    Attributes
+    ----------
+    values, normal_scores, ranks
+        Robustly standardised; as normal quantiles; and as ranks on [-1, 1].
+    tied
+        Whether one value is very common, as 0 is among amounts.
+    transforms
+        The functions of its ranks that are features.
+    varying
+        Whether its trend times each modifier is a feature too.
     """
 
-    regions: tuple[Features, ...]
-    graded: bool
-    weight: float = 1.0
+    values: FloatArray
+    normal_scores: FloatArray
+    ranks: FloatArray
+    tied: bool
+    transforms: tuple[AnyTransform, ...]
+    varying: bool
 
 
 @dataclass(frozen=True)
-class Fit:
-    """One variable, freed of z. Constant columns have no part."""
+class Indicator:
+    """One category of a column."""
 
-    parts: tuple[Part, ...]
+    codes: FloatArray
+    code: int
+    varying: bool
 
-
-def fit(columns: Sequence[Array], categorical: Sequence[bool], confounders: Confounders) -> Fit:
-    """Fit a scalar, vector, categorical or mixed variable on z."""
-    recipes = [
-        _recipe(column, coded, confounders)
-        for column, coded in zip(columns, categorical, strict=True)
-        if bool(namespace(column).any(column != column[0]))
-    ]
-    graded = [is_graded for _, is_graded in recipes]
-    regions = []
-    for rows, design in confounders.designs() if recipes else ():
-        own = [recipe(rows, design) for recipe, _ in recipes]
-        regions.append([*own, *_joint(own, graded, design)])
-    parts = list(zip(*regions, strict=True))
-    single = [Part(part, is_graded) for part, is_graded in zip(parts, graded, strict=False)]
-    # The columns' trends together weigh half as much as all the columns one by one.
-    weights = (len(graded) / 2, len(graded) / 4)
-    joint = [Part(p, False, w) for p, w in zip(parts[len(graded) :], weights, strict=False)]
-    return Fit((*single, *joint))
+    def at(self, rows: IntArray) -> FloatArray:
+        return as_floats(namespace(rows).take(self.codes, rows) == self.code)
 
 
-def _recipe(column: Array, coded: bool, confounders: Confounders) -> tuple[_Recipe, bool]:
-    """How to find a column's features in a region, and whether they are graded."""
-    from scipy.special import ndtri
+@dataclass(frozen=True)
+class Variable:
+    """What is regressed, and which of the resulting features are tested together.
 
-    xp = namespace(column)
-    bins = rank_bins(column)
-    levels = len(bins.counts)
-    if levels == 2:
-        binary = as_floats(bins.codes)
-        return lambda rows, design: plain_features(xp.take(binary, rows), design), False
+    Attributes
+    ----------
+    responses
+        Each gives its trend; if numeric, its spread, two shapes and its `transforms`; and if
+        `varying`, its trend times each modifier.
+    interactions
+        Pairs of responses. The products of their trends are the last features.
+    sets
+        A row of zeros and ones for each set of features that is pooled in one statistic.
+    weights
+        How each transform's weight is shared among the sets.
+    """
+
+    responses: tuple[Numeric | Indicator, ...]
+    interactions: tuple[tuple[int, int], ...]
+    sets: Floats
+    weights: Mapping[AnyTransform, Floats]
+
+    @classmethod
+    def of(
+        cls,
+        columns: Sequence[FloatArray],
+        categorical: Sequence[bool],
+        z: Confounders,
+        modifiers: int,
+    ) -> "Variable":
+        """For a scalar, vector, categorical or mixed variable. Constant columns play no part."""
+        used = dict.fromkeys(entry.x for entry, _ in weighted_components("conditional"))
+        special = (*_OF_RESIDUALS, *PRODUCTS_OF_TRENDS)
+        detailed = len(columns) <= _MOST_DETAILED
+        of_ranks = tuple(t for t in used if t not in special and detailed)
+        layout, responses, trends = _Layout(), list[Numeric | Indicator](), list[list[int]]()
+        owners: list[int] = []
+        for column, coded in zip(columns, categorical, strict=True):
+            if own := _responses(column, coded, z, of_ranks, modifiers * detailed):
+                trends.append(layout.add_column(own, of_ranks, modifiers))
+                owners += [len(trends)] * len(own)
+                responses += own
+        # All trends together find a weak effect of many columns, and their products a joint one.
+        pairs = comb(len(owners), 2) - sum(comb(len(own), 2) for own in trends)
+        interactions = tuple(
+            (i, j)
+            for i, j in combinations(range(len(owners) * (0 < pairs <= _MOST_PRODUCTS)), 2)
+            if owners[i] != owners[j]
+        )
+        if len(trends) > 1:
+            together = [place for own in trends for place in own]
+            layout.assign([Transform.TREND, Transform.LINE], together, len(trends))
+            layout.assign([Transform.PRODUCTS], layout.reserve(len(interactions)), len(trends))
+        return cls(tuple(responses), interactions, *layout.matrices())
+
+
+def _responses(
+    column: FloatArray,
+    coded: bool,
+    z: Confounders,
+    transforms: tuple[AnyTransform, ...],
+    modifiers: int,
+) -> Sequence[Numeric | Indicator]:
+    bins = rank_bins(column, merge=not coded)
+    if len(bins.counts) <= 2:
+        return [Indicator(as_floats(bins.codes), 1, modifiers > 0)][: len(bins.counts) - 1]
     if coded:
-        marks = signature(confounders.numeric, confounders.codes)
-        groups = categories.by_frequency(column, marks) % _GROUPS
-
-        def of_factor(rows: Array, design: Design) -> Features:
-            codes = xp.take(groups, rows)
-            indicators = (as_floats(codes == k) for k in range(min(levels, _GROUPS)))
-            return Features.joined([plain_features(each, design) for each in indicators])
-
-        return of_factor, False
-
-    shares = (bins.ranks + 0.5) / column.shape[0]
-    ranks = gather(to_device(2 * shares - 1, column), bins.codes)
-    normal = gather(to_device(ndtri(shares), column), bins.codes)
-    values = located(column)[0]
-    tied = bins.counts.max() > _COMMON * column.shape[0]
-    skewed = float(mean_squares(standardised(values) - standardised(normal))) > _NEARLY_NORMAL
-
-    def of_numbers(rows: Array, design: Design) -> Features:
-        scores, local = xp.take(normal, rows), xp.take(ranks, rows)
-        if tied:
-            return tied_features(scores, local, design)
-        return numeric_features(xp.take(values, rows), scores if skewed else None, local, design)
-
-    return of_numbers, True
-
-
-def _joint(own: list[Features], graded: list[bool], design: Design) -> list[Features]:
-    """All the columns' trends, for a weak effect of many; then their products, for a joint one."""
-    trends = [
-        each.first() if is_graded else each for each, is_graded in zip(own, graded, strict=True)
+        places, count = z.numbered(column), min(len(bins.counts), _MOST_CATEGORIES)
+        codes = places - count * namespace(places).floor(places / count)
+        return [Indicator(codes, k, 0 < count * modifiers <= _MOST_PRODUCTS) for k in range(count)]
+    quantiles = (bins.ranks + 0.5) / z.n
+    ranks, normal = (
+        gather(to_device(table, column), bins.codes)
+        for table in (2 * quantiles - 1, ndtri(quantiles))
+    )
+    tied = bool(bins.counts.max() > _COMMON * z.n)
+    return [
+        Numeric(robustly_standardised(column)[0], normal, ranks, tied, transforms, modifiers > 0)
     ]
-    if len(own) < 2 or sum(each.rows.shape[0] for each in trends) > _JOINT_ROWS:
-        return []
-    xp = namespace(own[0].rows)
-    pairs = [
-        (a, b)
-        for left, right in combinations(trends, 2)
-        for a in xp.unstack(left.rows)
-        for b in xp.unstack(right.rows)
-    ]
-    joint = [Features.joined(trends)]
-    if len(pairs) <= _JOINT_ROWS:
-        joint.append(Features.joined([plain_features(a * b, design) for a, b in pairs]))
-    return joint
+
+
+@cache
+def _size(transform: AnyTransform) -> int:
+    return evaluate(transform, np.zeros(1)).shape[0]
+
+
+class _Layout:
+    """Numbers the features in the order in which `features` computes them."""
+
+    def __init__(self) -> None:
+        self._size = 0
+        self._weights: dict[tuple[int, ...], dict[AnyTransform, float]] = {}
+
+    def reserve(self, count: int) -> list[int]:
+        self._size += count
+        return list(range(self._size - count, self._size))
+
+    def assign(self, transforms: Iterable[AnyTransform], places: list[int], weight: float) -> None:
+        for transform in transforms if places else ():
+            self._weights.setdefault(tuple(places), defaultdict(float))[transform] += weight
+
+    def add_column(
+        self, own: Sequence[Numeric | Indicator], of_ranks: Sequence[AnyTransform], modifiers: int
+    ) -> list[int]:
+        """Returns the places of its trends."""
+        trends, varying = [], []
+        for response in own:
+            trends += self.reserve(1)
+            if isinstance(response, Numeric):
+                shapes = self.reserve(3)
+                self.assign([Transform.TREND, Transform.LINE], trends, 1)
+                self.assign([Transform.PARABOLA], shapes[:1], 1)
+                self.assign([Transform.SMOOTH], shapes, 1)
+                for transform in of_ranks:
+                    self.assign([transform], self.reserve(_size(transform)), 1)
+            varying += self.reserve(modifiers * response.varying)
+        self.assign([Transform.LINE_BY_CONFOUNDER], varying, 1)
+        if isinstance(own[0], Indicator):
+            # Every function of a category is a sum of its indicators. Half of the weight goes to
+            # all of them together, and half to each alone.
+            self.assign([*_OF_RESIDUALS, *of_ranks], trends, 1 / 2)
+            for place in trends:
+                self.assign([*_OF_RESIDUALS, *of_ranks], [place], 1 / (2 * len(trends)))
+        return trends
+
+    def matrices(self) -> tuple[Floats, dict[AnyTransform, Floats]]:
+        sets = np.zeros((len(self._weights), self._size))
+        weights: dict[AnyTransform, Floats] = defaultdict(lambda: np.zeros(len(sets)))
+        for k, (places, shares) in enumerate(self._weights.items()):
+            sets[k, places] = 1
+            for transform, share in shares.items():
+                weights[transform][k] = share
+        return sets, {transform: each / each.sum() for transform, each in weights.items()}

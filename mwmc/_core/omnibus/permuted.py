@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import FloatArray, Floats, Indices, namespace
 from ..bases.feature_maps import Features, centred_within
 from ..combination import harmonic_mean_statistic
-from ..components import Component, Transform, weighted_components
+from ..components import Component, Transform, trend_factor, weighted_components
 from ..execution import Execution
 from ..nulls.permutation.designs import Design, free_design, serial_design, stratified_design
 from ..nulls.permutation.engine import Problem, resample
@@ -25,9 +25,6 @@ from .variables import (
     side_by_side,
     with_stratum_trends,
 )
-
-# Small samples can show little but a trend, so its weight doubles at this size and grows below it.
-SMALL_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -151,11 +148,11 @@ def _problem(
 ) -> tuple[Problem, list[ComponentStatistic]]:
     """Every component whose transforms the variables have, for each pair of feature maps."""
     of_x, of_y = side_by_side([x for x, _ in maps]), side_by_side([y for _, y in maps])
-    trend_factor = 1 + (SMALL_SAMPLE / of_x[0].features.n) ** 2
+    of_trend = trend_factor("omnibus", of_x[0].features.n)
     components = [
         ComponentStatistic(
             entry,
-            weight * trend_factor if entry.x is entry.y is Transform.TREND else weight,
+            weight * of_trend if entry.x is entry.y is Transform.TREND else weight,
             x.contrasts[entry.x],
             y.contrasts[entry.y],
         )

@@ -1,110 +1,194 @@
-"""The work that depends on z alone."""
+"""The confounders z in a standard form, and their partition into boxes of near rows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
-from ..arrays import Array, namespace
-from ..linalg import independent_rows, standardised
-from . import categories
-from .basis import category_terms, located, picked, stacked
-from .design import Design, design
-from .regions import regions
+import numpy as np
 
-# Designs are kept up to this many bytes in all. The rest are built again for each variable.
-_KEPT_BYTES = 400_000_000
-# Rows needed beyond one for each category and `_ROWS_PER_COLUMN` for each numeric column.
-_SPARE_ROWS = 10
-_ROWS_PER_COLUMN = 3
-# An effect may vary with the categories of a factor that has at most this many.
-_FEW_LEVELS = 12
+from ..arrays import (
+    FloatArray,
+    Floats,
+    Indices,
+    IntArray,
+    arange,
+    as_floats,
+    gather,
+    namespace,
+    rows_at,
+    stacked,
+    to_device,
+    to_host,
+)
+from ..bases.scaling import robustly_standardised
+from ..groups import Groups, by_frequency, count_distinct, same_partition
+from ..linalg import independent_rows
+
+# Longer samples are regressed box by box, which bounds the memory and keeps the time linear in n.
+BOX_ROWS = 16_384
+# A factor with more levels than this is too wide to take part in interactions.
+MANY_LEVELS = 32
+_KNOTS = 33
+# The rows that a regression needs beyond those for its columns.
+SPARE_ROWS = 10
+
+
+class TooFewRowsError(ValueError):
+    """The sample is too short for its confounders."""
 
 
 @dataclass(frozen=True)
 class Confounders:
-    """z without its redundant columns, cut into regions. Nothing changes it: threads may share it.
+    """z without its redundant columns.
 
     Attributes
     ----------
     numeric
-        The numeric and two-valued columns, robustly scaled, as rows.
+        The numeric and two-valued columns, robustly standardised, as rows.
     codes
         The other categorical columns.
-    regions
-        The row numbers of each region.
-    modifiers
-        In each region, the functions of z with which an effect may vary, as rows.
-    kept
-        The designs of the first regions.
     """
 
-    numeric: Array
-    codes: tuple[Array, ...]
-    regions: tuple[Array, ...]
-    modifiers: tuple[Array, ...]
-    kept: tuple[Design, ...]
+    numeric: FloatArray
+    codes: tuple[FloatArray, ...]
 
     @property
     def n(self) -> int:
-        return int(self.numeric.shape[1])
+        return self.numeric.shape[1]
 
-    def designs(self) -> Iterator[tuple[Array, Design]]:
-        """The row numbers and the design of each region."""
-        yield from zip(self.regions, self.kept, strict=False)
+    @property
+    def width(self) -> int:
+        return self.numeric.shape[0] + len(self.codes)
+
+    @cached_property
+    def ties(self) -> Groups:
+        """The rows that are equal in z. Each group is one *point*."""
         xp = namespace(self.numeric)
-        for rows in self.regions[len(self.kept) :]:
-            codes = [xp.take(column, rows) for column in self.codes]
-            yield rows, design(xp.take(self.numeric, rows, axis=1), codes, len(self.regions))
+        columns = [*xp.unstack(self.numeric), *self.codes]
+        return Groups.of(columns or [xp.sum(self.numeric, axis=0)])
+
+    @cached_property
+    def points(self) -> Floats:
+        """A column for each point: its quantile in each numeric column, and then its codes.
+
+        Quantiles are interpolated between a few knots, so that near values stay nearer than others.
+        Codes are scaled to [0, 1) too, unless they are many, so that `k_d_tree` cuts those first.
+        """
+        xp, n = namespace(self.numeric), self.n
+        ordered = to_host(xp.sort(self.numeric, axis=1, stable=False))
+        points = to_host(
+            xp.take(
+                xp.concat([self.numeric, *(c[None, :] for c in self.codes)]),
+                self.ties.representatives,
+                axis=1,
+            )
+        )
+        for values, column in zip(points, ordered, strict=False):
+            knots = np.unique(column[np.linspace(0, n - 1, _KNOTS).round().astype(np.int64)])
+            ranks = np.searchsorted(column, knots) + np.searchsorted(column, knots, side="right")
+            values[:] = np.interp(values, knots, ranks / (2 * n))
+        for codes in points[len(ordered) :]:
+            codes /= min(codes.max() + 1, MANY_LEVELS)
+        return points
+
+    def boxes(self) -> list[IntArray]:
+        """The row numbers in each box. Equal rows stay together, unless they fill several."""
+        if self.n <= BOX_ROWS:
+            return [arange(0, self.n, self.numeric)]
+        leaves = k_d_tree(self.points, to_host(self.ties.sizes), BOX_ROWS)
+        box = np.empty(self.ties.count, dtype=np.int32)
+        for number, points in enumerate(leaves):
+            box[points] = number
+        of_rows = box[to_host(self.ties.codes)]
+        split = np.split(np.argsort(of_rows, kind="stable"), np.cumsum(np.bincount(of_rows))[:-1])
+        pieces = [(rows, -(-len(rows) // BOX_ROWS)) for rows in split]
+        return [to_device(rows[k::m].copy(), self.numeric) for rows, m in pieces for k in range(m)]
+
+    def within(self, rows: IntArray) -> "Confounders":
+        """Those of one box, standardised afresh and without the columns that are constant in it."""
+        if rows.shape[0] == self.n:
+            return self
+        xp = namespace(rows)
+        local = [robustly_standardised(xp.take(row, rows)) for row in xp.unstack(self.numeric)]
+        codes = [xp.take(column, rows) for column in self.codes]
+        return Confounders(
+            stacked([scores for scores, scale in local if scale], as_floats(rows)),
+            tuple(column for column in codes if count_distinct(column) > 1),
+        )
+
+    def numbered(self, codes: FloatArray) -> FloatArray:
+        """Categories numbered by frequency, and equally common ones by where they lie in z."""
+        groups = Groups.of([codes])
+        # Whole numbers add up exactly, in any order.
+        marks = groups.sums(namespace(codes).round(self._signature * 2.0**16))
+        places = by_frequency(to_host(groups.sizes), to_host(marks))
+        return as_floats(gather(to_device(places, codes), groups.codes))
+
+    @cached_property
+    def _signature(self) -> FloatArray:
+        """A number for each row that ignores the order, signs and numbering of the columns."""
+        xp = namespace(self.numeric)
+        signature = xp.sum(xp.tanh(self.numeric) ** 2, axis=0)
+        for groups in (Groups.of([column]) for column in self.codes):
+            signature += groups.at_rows(groups.sizes) / self.n
+        return signature
+
+    def canonical(self) -> "Confounders":
+        """With the order, signs and numbering of the columns read from their values.
+
+        A greedy search and a k-d tree both break ties by position, which then plays no part.
+        """
+        xp, signature = namespace(self.numeric), self._signature
+
+        def ordered(rows: FloatArray) -> FloatArray:
+            return rows_at(rows, np.argsort(to_host(xp.tanh(rows) @ xp.cos(signature)).round(6)))
+
+        signs = np.where(to_host(xp.tanh(self.numeric) @ signature) < -1e-6, -1.0, 1.0)
+        codes = stacked([self.numbered(column) for column in self.codes], signature)
+        numeric = self.numeric * to_device(signs, signature)[:, None]
+        return Confounders(ordered(numeric), xp.unstack(ordered(codes)))
 
 
-def prepare(z_columns: Sequence[Array], categorical: Sequence[bool]) -> Confounders:
-    """Do the work that depends on z alone.
+def prepare(columns: Sequence[FloatArray], categorical: Sequence[bool]) -> Confounders:
+    """Leave out the columns that are constant, repeated or linear in earlier ones.
 
     Raises
     ------
-    ValueError
-        If there are too few rows for this z.
+    TooFewRowsError
+        Unless there are 10 rows, 3 more for each numeric column and 1 for each further category.
     """
-    numeric, codes = essential_columns(z_columns, categorical)
-    xp = namespace(numeric)
-    parts = regions(numeric, codes)
-    few = [category_terms(column) for column in codes if categories.count(column) <= _FEW_LEVELS]
-    modifiers = xp.concat([standardised(xp.tanh(2 * numeric)), *few])
-    local = tuple(xp.take(modifiers, rows, axis=1) for rows in parts)
-    bare = Confounders(numeric, codes, parts, local, ())
-    kept, size = [], 0
-    for rows, each in bare.designs():
-        kept.append(each)
-        size += 8 * rows.shape[0] * len(each.dictionary)
-        if size > _KEPT_BYTES:
-            break
-    return replace(bare, kept=tuple(kept))
-
-
-def essential_columns(
-    z_columns: Sequence[Array], categorical: Sequence[bool]
-) -> tuple[Array, tuple[Array, ...]]:
-    """The `numeric` and `codes` of `Confounders`, or a ValueError if there are too few rows."""
-    numeric: list[Array] = []
-    codes: list[Array] = []
-    for column, coded in zip(z_columns, categorical, strict=True):
-        if not coded or categories.count(column) <= 2:
-            numeric.append(located(column)[0])
-        elif not any(categories.alike(column, other) for other in codes):
+    numeric: list[FloatArray] = []
+    codes: list[FloatArray] = []
+    for column, coded in zip(columns, categorical, strict=True):
+        if not coded or count_distinct(column) <= 2:
+            numeric.append(robustly_standardised(column)[0])
+        elif not any(same_partition(column, other) for other in codes):
             codes.append(column)
-    scores = stacked(numeric, z_columns[0])
-    kept = picked(scores, independent_rows(scores))
-    _require_rows(kept, codes)
-    return kept, tuple(codes)
-
-
-def _require_rows(numeric: Array, codes: Sequence[Array]) -> None:
-    d, n = numeric.shape
-    levels = sum(categories.count(column) - 1 for column in codes)
-    needed = _SPARE_ROWS + _ROWS_PER_COLUMN * d + levels
-    if n < needed:
-        raise ValueError(
-            f"too few rows to condition on `given`: it needs at least {needed} ({_SPARE_ROWS}, "
-            f"plus {_ROWS_PER_COLUMN} for each numeric or two-valued column and 1 for each "
-            f"further category) and there are {n}. Condition on fewer columns or merge rare "
-            "categories."
+    scores = stacked(numeric, columns[0])
+    scores = rows_at(scores, independent_rows(scores))
+    needed = SPARE_ROWS + 3 * scores.shape[0] + sum(count_distinct(column) - 1 for column in codes)
+    if scores.shape[1] < needed:
+        raise TooFewRowsError(
+            f"too few rows to condition on `given`: it needs at least {needed} ({SPARE_ROWS}, "
+            "plus 3 for each numeric or two-valued column and 1 for each further category) and "
+            f"there are {scores.shape[1]}. Condition on fewer columns or merge rare categories."
         )
+    return Confounders(scores, tuple(codes)).canonical()
+
+
+def k_d_tree(points: Floats, weights: Floats, most: int) -> list[Indices]:
+    """The leaves of a k-d tree (Bentley 1975), as the numbers of their points.
+
+    A set of points that weighs more than `most` is halved along the coordinate that varies most.
+    """
+
+    def leaves(members: Indices) -> list[Indices]:
+        if len(members) == 1 or weights[members].sum() <= most:
+            return [members]
+        inside = points.take(members, axis=1)
+        members = members[np.argsort(inside[inside.var(axis=1).round(12).argmax()], kind="stable")]
+        running = np.cumsum(weights[members])
+        half = 1 + int(np.abs(running[:-1] - running[-1] / 2).argmin())
+        return leaves(members[:half]) + leaves(members[half:])
+
+    return leaves(np.arange(len(weights)))

@@ -1,134 +1,97 @@
-"""All that the regressions on one region of z share."""
+"""The functions of z from which every adaptive regression on one box starts."""
 
-import operator
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
-from ..arrays import Array, Floats, Indices, namespace, on_host, to_host
-from ..linalg import Span, mean_squares, moments, standardised
-from .basis import FAR, category_terms, located, picked, smooth_basis
-from .cells import Cells, grid, slices
-from .dictionary import Dictionary
-from .products import Plan, plan
+from ..arrays import (
+    FloatArray,
+    Indices,
+    IntArray,
+    as_floats,
+    namespace,
+    rows_at,
+    to_host,
+)
+from ..bases.scaling import OUTLIER_DISTANCE
+from ..groups import indicators
+from ..linalg import Span, mean_squares, principal_components, standardised
+from .basis import TIED_WITHIN, smooth_basis
+from .confounders import MANY_LEVELS, Confounders
+from .replicates import Replicates
 
-# The budget of smooth main effects, shared among the numeric columns.
-_MAIN_EFFECTS = 320
-_FINEST = 22
-_FINEST_FACTOR = 12
-_LEAST_DETAIL = 0.7
-# Products are formed this many values at a time, which stay in the cache.
-_CHUNK = 2**15
+# Smooth functions of one column, and of all columns together. These limits bound the time.
+_MOST_EACH, _MOST_IN_ALL = 22, 320
 
 
 @dataclass(frozen=True)
 class Design:
-    """The dictionary of a region, and what is known of it.
+    """Functions of z, as rows.
 
     Attributes
     ----------
-    dictionary
-        Main effects and their products, as `plan` lays them out.
-    always
-        The terms of every model: the linear ones and the indicators of categories.
+    width
+        The number of columns in z.
     linear
-        Their span.
-    axes
-        The linear terms of the numeric columns, with outliers drawn in.
+        The span of the numeric columns and of every category. All models contain it.
+    mains, columns, orders
+        The main effects: each numeric column's smooth basis, then the indicators of categories.
+        Each has the number of its column, and its place in that column's basis (1 for these).
+    whitened
+        The numeric columns' principal components.
+    axes, sorting, gaps
+        The numeric columns; the order that sorts each; and 1 between unequal sorted values.
+    replicates
+        The equal values in those columns that have too many for the smooth basis to span.
     factors
-        The main effects whose products are screened for fine interactions.
-    factor_variances
-        The mean square of each such product, or 1 if that is more.
-    cells
-        Groupings of rows that are close in z, or in one of its columns.
-    resolution
-        How many basis functions a smooth function of one variable may have.
+        The numeric columns that `linear` also holds as factors.
     """
 
-    dictionary: Dictionary
-    plan: Plan
-    always: Indices
+    width: int
     linear: Span
-    axes: Array
-    factors: Indices
-    factor_variances: Floats
-    cells: tuple[Cells, ...]
-    resolution: int
+    mains: FloatArray
+    columns: Indices
+    orders: Indices
+    whitened: FloatArray
+    axes: FloatArray
+    sorting: IntArray
+    gaps: FloatArray
+    replicates: Replicates
+    factors: tuple[int, ...] = ()
 
-    def additive_dictionary(self) -> Dictionary:
-        """The dictionary with its products priced out."""
-        cost = self.dictionary.cost.copy()
-        cost[self.plan.n_main :] = np.inf
-        return replace(self.dictionary, cost=cost)
+    @classmethod
+    def of(cls, z: Confounders) -> "Design":
+        xp, (d, n) = namespace(z.numeric), z.numeric.shape
+        # A series estimator's bias must vanish faster than n^(-1/4) for a valid test.
+        size = max(3, min(int(4 * n**0.25), _MOST_EACH, _MOST_IN_ALL // max(d, 1)))
+        smooth = xp.reshape(smooth_basis(z.numeric, size), (d * size, n))
+        present = np.flatnonzero(to_host(mean_squares(smooth)) > 0.5)  # ties make some rows 0
+        columns, orders = np.divmod(present, size)
+        slopes = rows_at(smooth, present[orders == 0])
+        factors = [indicators(codes) for codes in z.codes]
+        narrow = [rows for rows in factors if rows.shape[0] <= MANY_LEVELS]
+        owners = np.repeat(np.arange(len(narrow)), [rows.shape[0] for rows in narrow])
+        # The basis draws outliers in, but a linear effect reaches them too.
+        outlying = np.flatnonzero(to_host(xp.max(xp.abs(z.numeric), axis=1)) > OUTLIER_DISTANCE)
+        linear = xp.concat([slopes, rows_at(z.numeric, outlying), *factors])
+        sorting = xp.argsort(z.numeric, axis=1, stable=False)
+        ordered = xp.take_along_axis(z.numeric, sorting, axis=1)
+        gaps = as_floats(xp.diff(ordered, axis=1) > TIED_WITHIN)
+        return cls(
+            width=z.width,
+            linear=Span.of(standardised(linear)),
+            mains=xp.concat([rows_at(smooth, present), *narrow]),
+            columns=np.concatenate([columns, d + owners]),
+            orders=np.concatenate([orders + 1, np.ones_like(owners)]),
+            whitened=principal_components(slopes) if d > 1 else slopes,
+            axes=z.numeric,
+            sorting=sorting,
+            gaps=gaps,
+            replicates=Replicates.of(sorting, gaps, size),
+        )
 
-    def companions(self, terms: Indices) -> Indices:
-        """These terms, with those of the plan that usually go with them."""
-        planned = self.plan.companions
-        near = {other for term in terms if term < len(planned) for other in planned[term]}
-        return np.array(sorted(near.union(terms)), dtype=np.int64)
-
-
-def design(numeric: Array, codes: Sequence[Array], regions: int) -> Design:
-    """The design for one of so many regions, from its numeric columns (as rows) and codes."""
-    xp = namespace(numeric)
-    d, n = numeric.shape
-    # Each cut has halved a column's range, so fewer terms give as fine a fit.
-    detail = max(regions ** (-0.5 / max(d, 1)), _LEAST_DETAIL)
-    resolution = int(detail * min(4 * n**0.25, _FINEST))
-    size = max(3, min(resolution, _MAIN_EFFECTS // max(d, 1)))
-    scores = xp.stack([located(column)[0] for column in xp.unstack(numeric)]) if d else numeric
-    bases = smooth_basis(scores, size, skewed=True)
-    present = to_host(mean_squares(bases)) > 0.5
-    smooth = xp.reshape(bases, (d * size, n))
-    smooth = smooth if present.all() else picked(smooth, np.flatnonzero(present))
-    indicators = [category_terms(column) for column in codes]
-
-    sizes = tuple(int(count) for count in present.sum(axis=1))
-    layout = plan(sizes, tuple(rows.shape[0] for rows in indicators), detail)
-    # A linear effect reaches an outlier too, so such a column also enters unclipped.
-    outlying = np.flatnonzero(to_host(xp.max(xp.abs(scores), axis=1)) > FAR)
-    terms = _terms([smooth, *indicators], layout, standardised(picked(scores, outlying)))
-    cost = np.concatenate([layout.cost, np.ones(len(outlying))])
-    dictionary = Dictionary((terms,), moments(terms, terms), cost)
-
-    axes = np.flatnonzero(cost[: smooth.shape[0]] == 1)
-    categories = np.arange(smooth.shape[0], layout.n_main)
-    always = np.concatenate([axes, categories, np.arange(len(layout.cost), len(cost))])
-    factors = np.flatnonzero(cost[: smooth.shape[0]] <= _FINEST_FACTOR * detail)
-    squares = dictionary.rows(factors) ** 2
-    return Design(
-        dictionary=dictionary,
-        plan=layout,
-        always=always,
-        linear=dictionary.span(always),
-        axes=dictionary.rows(axes),
-        factors=factors,
-        factor_variances=np.maximum(moments(squares, squares), 1),
-        cells=(grid(scores, codes), *map(slices, xp.unstack(scores))),
-        resolution=resolution,
-    )
-
-
-def _terms(mains: Sequence[Array], layout: Plan, last: Array) -> Array:
-    """The main effects, their standardised products and the `last` rows, in one array."""
-    xp = namespace(last)
-    n = last.shape[1]
-    terms = xp.empty((len(layout.cost) + last.shape[0], n), dtype=last.dtype, device=last.device)
-    step = max(1, _CHUNK // n) if on_host(last) else len(layout.cost)
-
-    def blocks() -> Iterator[Array]:
-        yield from mains
-        for factors in layout.products:
-            for start in range(0, len(factors), step):
-                rows = (picked(terms, factor) for factor in factors[start : start + step].T)
-                yield standardised(reduce(operator.imul, rows))
-        yield last
-
-    filled = 0
-    for block in blocks():
-        if block.shape[0]:
-            terms[filled : filled + block.shape[0], :] = block
-        filled += block.shape[0]
-    return terms
+    def with_factor(self, column: int) -> "Design":
+        """With an indicator for each value of a numeric column in the linear span."""
+        values = indicators(namespace(self.axes).round(self.axes[column, :] / TIED_WITHIN))
+        linear = self.linear.extended(standardised(values))
+        return replace(self, linear=linear, factors=(*self.factors, column))

@@ -16,7 +16,7 @@ from ..arrays import FloatArray, as_floats, namespace, rows_at, to_device
 from ..bases.scaling import OUTLIER_DISTANCE
 from ..groups import indicators
 from ..linalg import Span, moments, principal_components, standardised, whitener
-from ..regression import Confounders
+from ..regression.confounders import Confounders
 from .covariance import unexplained
 from .graph import NeighbourGraph
 

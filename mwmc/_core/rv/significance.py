@@ -17,11 +17,12 @@ from ..linalg import squared_norm, standardised
 from ..nulls.permutation.orientation import swapped
 from ..nulls.pvalues import exceedances
 from ..nulls.wild_bootstrap import wild_bootstrap
-from ..regression import Confounders, adaptive_residuals, prepare
-from ..regression.cells import grid
+from ..regression.adaptive import adaptive_residuals
+from ..regression.confounders import Confounders, prepare
 from .coordinates import Columns, encoded
 from .covariance import complete, paired, rv, unexplained
 from .graph import RELATIVE_TIE, NeighbourGraph
+from .lack_of_fit import grid, resemblance
 from .quadratic import Operator, allowance, quadratic
 
 # Rows that a p-value needs. Each numeric column of z costs the regression two, and with two more
@@ -75,9 +76,7 @@ def bootstrapped_coefficients(
     span, seed = terms.span, rng.integers(2**63)
 
     def adaptive(rows: FloatArray) -> FloatArray:
-        left = xp.stack(
-            [as_floats(adaptive_residuals(row, confounders)) for row in xp.unstack(rows)]
-        )
+        left = xp.stack([adaptive_residuals(row, confounders) for row in xp.unstack(rows)])
         return unexplained(span.residuals(rows), span.exact_residuals(left), _APPROXIMATION)
 
     def residuals(regression: Operator) -> list[FloatArray]:
@@ -113,10 +112,10 @@ def bootstrapped_coefficients(
 
 def _require_fit(sides: list[FloatArray], confounders: Confounders) -> None:
     """Refuse lack of fit in both variables, which would pass for dependence. In one it is noise."""
-    cells = grid(confounders.numeric, confounders.codes)
+    cells = grid(confounders)
 
     def lacks_fit(row: FloatArray) -> bool:
-        correlation, score = cells.resemblance(row)
+        correlation, score = resemblance(row, cells)
         return correlation > _LACK_OF_FIT_CORRELATION and score > _LACK_OF_FIT_SCORE
 
     if all(any(map(lacks_fit, namespace(side).unstack(side))) for side in sides):

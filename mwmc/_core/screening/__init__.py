@@ -2,7 +2,6 @@
 
 `columns` cuts each column into bins, `contrasts` lists functions of the bins, and `tiles` divides
 the pairs. A tile gets its sums of products from `tables`, its component statistics from
-`statistics` and `crosstabs`, and its combined p-values from `evidence`; `conditioned` stands in
-for all that given confounders. `discoveries` picks the pairs to keep, and `descriptions` and
-`spearman` give their correlations.
+`statistics` and `crosstabs`, and its combined p-values from `evidence`.
+`discoveries` picks the pairs to keep, and `descriptions` and `spearman` give their correlations.
 """

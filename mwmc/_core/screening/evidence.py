@@ -6,14 +6,13 @@ import numpy as np
 
 from ..arrays import Floats, Mask, to_host
 from ..combination import bonferroni_penalties, sidak
+from ..components import trend_factor
 from ..execution import spans
 from .columns import Block
 from .statistics import Statistic, statistics
 from .tables import Margin, TileSums, at_pairs
 
 FEWEST_ROWS = 4
-# Small samples can show little but a trend, whose weight doubles at this size.
-SMALL_SAMPLE = 50
 # Above this p-value the normal approximation is good enough, since Bonferroni's bound is loose.
 REFINED_BELOW = 0.1
 # Categories, or fewer filled bins than this on both sides, make a statistic move in coarse steps.
@@ -73,6 +72,6 @@ def _weights(
         ]
     )
     if not nominal:  # the first statistic is then the trend
-        weights[0] *= 1 + (SMALL_SAMPLE / n) ** 2
+        weights[0] *= trend_factor("screen", n)
     weights /= np.maximum(weights.sum(axis=0), 1e-9)
     return weights

@@ -1,4 +1,7 @@
-"""A column's residuals on z, in its own units, by three regressions."""
+"""A column's least-squares residuals on z, in its own units, from a linear or additive model.
+
+They are exact zeros if the fit leaves only rounding error.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
@@ -6,72 +9,62 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Floats, as_floats, namespace, to_device, to_host
-from ..linalg import RIDGE, whitener
-from .basis import clipped, located
-from .confounders import Confounders, essential_columns
-from .mean import adaptive_mean, is_rounding_error
+from ..arrays import FloatArray, Floats, as_floats, namespace, to_device, to_host
+from ..bases.scaling import robustly_standardised
+from ..linalg import RIDGE, mean_squares, whitener
+from .basis import TIED_WITHIN, winsorised
+from .confounders import Confounders
 
 # A column of z, and the terms of any stretch of its values.
-_Effect: TypeAlias = tuple[Array, Callable[[Array], Array]]
+_Effect: TypeAlias = tuple[FloatArray, Callable[[FloatArray], FloatArray]]
 
 _CHUNK_ROWS = 8192
 _DEGREE = 3
 
 
-def linear_residuals(
-    column: Array, z_columns: Sequence[Array], categorical: Sequence[bool]
-) -> Array:
+def linear_residuals(column: FloatArray, z: Confounders) -> FloatArray:
     """Residuals of least squares on a constant, the numeric columns and each category."""
-    numeric, codes = essential_columns(z_columns, categorical)
-    lines = [_line(values) for values in namespace(column).unstack(numeric)]
-    return _additive_residuals(column, [*lines, *map(_factor, codes)])
+    lines = [_line(values) for values in namespace(column).unstack(z.numeric)]
+    return _additive_residuals(column, [*lines, *map(_factor, z.codes)])
 
 
-def spline_residuals(
-    column: Array, z_columns: Sequence[Array], categorical: Sequence[bool]
-) -> Array:
+def spline_residuals(column: FloatArray, z: Confounders) -> FloatArray:
     """Residuals of least squares on a cubic spline of each numeric column, and each category.
 
     The knots are quantiles, about 2·n^(1/4) of them: more than is best for prediction, since
     what the spline misses is shared by x and y. Small samples get fewer.
     """
-    numeric, codes = essential_columns(z_columns, categorical)
-    d, n = numeric.shape
+    d, n = z.numeric.shape
     pieces = max(1, min(int(2 * n**0.25), n // (4 * max(d, 1)) - _DEGREE))
-    rows = namespace(column).unstack(numeric)
+    rows = namespace(column).unstack(z.numeric)
     splines = [_spline(values, pieces) for values in rows]
-    return _additive_residuals(column, [*map(_line, rows), *splines, *map(_factor, codes)])
+    return _additive_residuals(column, [*map(_line, rows), *splines, *map(_factor, z.codes)])
 
 
-def adaptive_residuals(column: Array, confounders: Confounders) -> Array:
-    """Residuals of the regression that chooses its own terms, for a z from `prepare`."""
-    xp = namespace(column)
-    scores, scale = located(column)
-    parts = [
-        adaptive_mean(xp.take(scores, rows), each).residuals for rows, each in confounders.designs()
-    ]
-    back = xp.argsort(xp.concat(confounders.regions), stable=False)
-    return _in_units(xp.take(xp.concat(parts), back), scale)
+def is_rounding_error(residuals: FloatArray, values: FloatArray) -> bool:
+    """Whether the residuals of values whose bulk is of unit size are too small to mean anything."""
+    xp = namespace(values)
+    size = float(mean_squares(residuals)) ** 0.5
+    return bool(size <= TIED_WITHIN / 10 + 1e-15 * float(xp.max(xp.abs(values))))
 
 
-def _line(values: Array) -> _Effect:
+def _line(values: FloatArray) -> _Effect:
     return values, lambda stretch: stretch[None, :]
 
 
-def _factor(codes: Array) -> _Effect:
+def _factor(codes: FloatArray) -> _Effect:
     levels = namespace(codes).unique_values(codes)[:, None]
     return codes, lambda stretch: as_floats(stretch[None, :] == levels)
 
 
-def _spline(values: Array, pieces: int) -> _Effect:
+def _spline(values: FloatArray, pieces: int) -> _Effect:
     xp = namespace(values)
     depths = np.linspace(0, values.shape[0] - 1, pieces + 1).round().astype(np.int64)
     breaks = np.unique(to_host(xp.take(xp.sort(values, stable=False), to_device(depths, values))))
     return values, partial(_b_splines, np.pad(breaks, _DEGREE, mode="edge"))
 
 
-def _b_splines(knots: Floats, values: Array) -> Array:
+def _b_splines(knots: Floats, values: FloatArray) -> FloatArray:
     """The B-splines on these knots, by the recursion of Cox and de Boor."""
     t = to_device(knots[:, None], values)
     # The last interval is closed on the right.
@@ -84,12 +77,12 @@ def _b_splines(knots: Floats, values: Array) -> Array:
     return rows
 
 
-def _additive_residuals(column: Array, effects: Sequence[_Effect]) -> Array:
+def _additive_residuals(column: FloatArray, effects: Sequence[_Effect]) -> FloatArray:
     """Least squares by the normal equations, a stretch of rows at a time."""
     xp = namespace(column)
     n = column.shape[0]
 
-    def stretches() -> Iterator[tuple[slice, Array]]:
+    def stretches() -> Iterator[tuple[slice, FloatArray]]:
         for start in range(0, n, _CHUNK_ROWS):
             rows = slice(start, min(start + _CHUNK_ROWS, n))
             constant = xp.ones_like(column[rows])[None, :]
@@ -99,7 +92,7 @@ def _additive_residuals(column: Array, effects: Sequence[_Effect]) -> Array:
     sizes = np.sqrt(gram.diagonal() + RIDGE)
     weights = whitener(gram / np.outer(sizes, sizes)) / sizes
 
-    scores, scale = located(column)
+    scores, scale = robustly_standardised(column)
     residuals = scores
     for _ in range(2):  # the second pass removes what the ridge left
         shared = sum(to_host(terms @ residuals[rows]) for rows, terms in stretches())
@@ -108,9 +101,10 @@ def _additive_residuals(column: Array, effects: Sequence[_Effect]) -> Array:
     return (
         xp.zeros_like(column)
         if is_rounding_error(residuals, scores)
-        else _in_units(residuals, scale)
+        else in_units(residuals, scale)
     )
 
 
-def _in_units(residuals: Array, scale: float) -> Array:
-    return clipped(residuals, 0.99 * float(np.finfo(np.float64).max) / max(scale, 1.0)) * scale
+def in_units(residuals: FloatArray, scale: float) -> FloatArray:
+    """The residuals times their scale, kept finite."""
+    return winsorised(residuals, 0.99 * float(np.finfo(np.float64).max) / max(scale, 1.0)) * scale

@@ -1,12 +1,12 @@
 """Nulls whose shared function of z has no short formula in the test's own terms.
 
-Most functions are drawn afresh for each sample, and scaled to twice the size of the noise. The
-test's allowance for misfit was set on `INTRICATE`; `HELD_OUT` was run only afterwards.
+Most functions are drawn afresh for each sample, and scaled to twice the size of the noise. None of
+these set the test's allowance, though a few resemble those of `stress`, which did.
 """
 
 import numpy as np
 
-from benchmarks.conditional_scenarios import (
+from benchmarks.conditional.scenarios import (
     NULLS,
     Scenario,
     column,

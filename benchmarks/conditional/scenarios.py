@@ -10,8 +10,10 @@ from functools import cache
 
 import numpy as np
 
-from mwmc import datasets
-from mwmc._core import conditional
+import mwmc
+from mwmc._core.conditional.pairs import pair_statistics
+from mwmc._core.execution import Execution
+from mwmc._core.regression.confounders import prepare
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,23 @@ class Sample:
         flags = tuple(f"{name}{j}" in self.coded for j in range(len(values)))
         return list(np.ascontiguousarray(values)), flags
 
-    def evidence(self):
-        confounders = conditional.prepare(*self.columns("z"))
-        fits = (conditional.fit(*self.columns(name), confounders) for name in "xy")
-        return conditional.compare(*fits, confounders)
+    def variable(self, name):
+        """The columns by name, with categories as an array of text."""
+        each = enumerate(zip(*self.columns(name), strict=True))
+        return {
+            f"{name}{j}": np.char.add("c", c.astype(int).astype(str)) if coded else c
+            for j, (c, coded) in each
+        }
+
+    def result(self):
+        """From `independence_test`, which may choose the exact test."""
+        x, y, z = map(self.variable, "xyz")
+        return mwmc.independence_test(x, y, given=z, rng=0)
+
+    def statistics(self):
+        """Those of the regression test, before the allowance; None if x or y is constant."""
+        variables, z = dict(enumerate(map(self.columns, "xy"))), prepare(*self.columns("z"))
+        return pair_statistics(variables, [(0, 1)], z, Execution())[0]
 
 
 Scenario = Callable[[int, int, np.random.Generator], Sample]
@@ -169,7 +184,7 @@ SHAPES: dict[str, Scenario] = {
 
 @cache
 def _table(name):
-    return getattr(datasets, name)().to_numpy().astype(float)
+    return getattr(mwmc.datasets, name)().to_numpy().astype(float)
 
 
 def rows_of(name):
@@ -264,6 +279,11 @@ CONFOUNDING = {
     "additive": curves,
     "index_sine": lambda z: 1.4 * np.sin(2 * diagonal(z)),
 }
+
+
+def correlated(rho) -> Scenario:
+    """Linear confounding, and noises with this correlation."""
+    return shared(lambda z, e, rng: diagonal(z) + np.linalg.cholesky([[1, rho], [rho, 1]]) @ e)
 
 
 def alternative(effect, confounding="linear") -> Scenario:

@@ -1,11 +1,11 @@
-"""How often true nulls are rejected: python -m benchmarks.conditional_level --help."""
+"""How often true nulls are rejected: python -m benchmarks.conditional.level --help."""
 
 import argparse
 
 import numpy as np
 
-from benchmarks.conditional_intricate import ALL_NULLS
-from benchmarks.conditional_methods import add_options, pvalues
+from benchmarks.conditional.intricate import ALL_NULLS
+from benchmarks.conditional.methods import add_options, pvalues
 
 
 def main():
@@ -17,11 +17,7 @@ def main():
     print(vars(options))
     cells = []
     for name in options.only or ALL_NULLS[options.group]:
-        draw = ALL_NULLS[options.group][name]
-        row = [
-            pvalues(options.method, name, draw, options.n, d, options.replicates)
-            for d in options.confounders
-        ]
+        row = list(pvalues(options, name, ALL_NULLS[options.group][name]))
         print(f"{name:20}", *(f"{np.mean(p <= 0.05):.3f}" for p in row), flush=True)
         cells += row
     for alpha in (0.05, 0.01, 0.001):

@@ -1,0 +1,183 @@
+"""The regression that chooses its own terms: rounds of new candidates and stepwise selection."""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from ..arrays import FloatArray, Floats, namespace, rows_at, to_device, to_host
+from ..bases.scaling import robustly_standardised
+from ..linalg import RIDGE, Span, mean_squares, moments, standardised
+from . import candidates
+from .additive import in_units, is_rounding_error
+from .basis import TIED_WITHIN, winsorised
+from .candidates import Terms, penalty
+from .confounders import Confounders
+from .design import Design
+from .pursuit import ridge_function
+from .stepwise import stepwise
+
+# These limits bound the time.
+_MOST_ROUNDS, _PURSUIT_ROUNDS, _MOST_PARENTS = 12, 4, 16
+_FINEST_FACTOR, _MOST_FACTORS = 10, 100
+# Huber's bound on residuals, in interquartile ranges: 3.4 standard deviations of a normal law.
+_HUBER = 2.5
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A variable split into a function of z and the rest.
+
+    Attributes
+    ----------
+    span
+        The functions of z that were regressed on.
+    target
+        What the chosen terms were fitted to: the values less their part in the first span, with
+        outlying residuals drawn in.
+    directions, penalties
+        For each chosen term, the unit vector that it alone adds to the span, and its penalty.
+    """
+
+    values: FloatArray
+    fitted: FloatArray
+    residuals: FloatArray
+    span: Span
+    target: FloatArray
+    directions: FloatArray
+    penalties: Floats
+
+
+def regress(
+    values: FloatArray, design: Design, *, robust: bool, first: Span | None = None
+) -> Regression:
+    """Regress values whose bulk is of about unit size on the linear span and the terms that help.
+
+    If `robust`, outlying residuals have bounded influence (Huber 1964). With a `first` span in
+    place of the linear one, the search is quicker: it has no oblique directions, and no steps until
+    something else is found. If the fit leaves only rounding error, the residuals are exact zeros.
+    """
+    xp, n = namespace(values), values.shape[0]
+    thorough = pursuing = first is None
+    first = span = first or design.linear
+    rest = first.exact_residuals(values)
+    target, residuals = _huber(rest, rest, span) if robust else (rest, rest)
+    terms, freedom = Terms.of(design.mains[:0, :], np.empty(0)), n - first.rank
+    charged, directions = terms.penalties, terms.rows
+    for turn in range(_MOST_ROUNDS if design.mains.shape[0] else 0):
+        if is_rounding_error(residuals, values):
+            break
+        fit = values - rest + target - residuals
+        # The terms whose loss would cost most are the likeliest to interact.
+        parents = np.argsort(-np.abs(to_host(directions @ target)))[:_MOST_PARENTS]
+        new = _screened(residuals, terms, rows_at(terms.rows, parents), design, thorough, turn > 0)
+        if thorough and design.width > 1:
+            new.append(candidates.curves(fit, design, penalty(1)))
+        if pursuing:
+            new += (ridge := ridge_function(fit, residuals, span, design))
+            pursuing = bool(ridge) and turn + 1 < _PURSUIT_ROUNDS
+        promising, their_charges = _promising(Terms.joined(new), residuals, span)
+        if not len(promising):
+            break
+        before = freedom * log(float(mean_squares(residuals))) + charged.sum()
+        pool, charged = Terms.joined([terms, promising]), np.concatenate([charged, their_charges])
+        rows = first.residuals(xp.concat([pool.rows, target[None, :]]))
+        chosen = stepwise(moments(rows, rows), charged, len(terms), freedom)
+        terms, charged = pool.at(chosen), charged[chosen]
+        span, directions = _fitted(first, rows_at(rows, chosen))
+        after = freedom * log(float(mean_squares(span.residuals(target))) + RIDGE**4)
+        residuals = span.exact_residuals(rest)
+        target, residuals = _huber(rest, residuals, span) if robust else (rest, residuals)
+        if after + charged.sum() > before - penalty(1):
+            break
+    if thorough and not is_rounding_error(residuals, values):
+        labels = design.replicates.lacking_fit(residuals, n - span.rank, design.factors)
+        if labels is not None:
+            return regress(values, design.with_factor(labels), robust=robust)
+    residuals = rest - target + residuals
+    if is_rounding_error(residuals, values):
+        residuals = xp.zeros_like(values)
+    fitted = values - residuals
+    return Regression(values, fitted, residuals, span, target, directions, terms.penalties)
+
+
+def adaptive_residuals(column: FloatArray, z: Confounders) -> FloatArray:
+    """A column's least-squares residuals from `regress`, box by box, in its own units."""
+    xp, boxes = namespace(column), z.boxes()
+    scores, scale = robustly_standardised(column)
+    parts = [
+        regress(xp.take(scores, rows), Design.of(z.within(rows)), robust=False).residuals
+        for rows in boxes
+    ]
+    return in_units(xp.take(xp.concat(parts), xp.argsort(xp.concat(boxes), stable=False)), scale)
+
+
+def _screened(
+    residuals: FloatArray,
+    chosen: Terms,
+    parents: FloatArray,
+    design: Design,
+    thorough: bool,
+    later: bool,
+) -> list[Terms]:
+    """Main effects, and steps; and the products of each with `parents`, and of main effects."""
+    xp, lines = namespace(residuals), np.count_nonzero(design.orders == 1)
+    # Two main effects give the same product either way round, so each counts as half as many.
+    factors = np.flatnonzero(design.orders <= (_FINEST_FACTOR if thorough else 1))
+    factors = factors[np.argsort(design.orders[factors], kind="stable")[:_MOST_FACTORS]]
+    of_factors = np.maximum(lines / 2, 1) * design.orders[factors]
+    of_parents = np.full(parents.shape[0], 1.0 + lines + parents.shape[0])
+    found = [candidates.main_effects(residuals, chosen, design)]
+    if design.width > 1:
+        every = (
+            xp.concat([rows_at(design.mains, factors), parents]),
+            np.concatenate([of_factors, of_parents]),
+        )
+        found.append(candidates.products(residuals, *every, design))
+    if (thorough or later) and design.axes.shape[0]:
+        every = xp.concat([xp.ones_like(residuals)[None, :], parents]), np.append(1, of_parents)
+        found.append(candidates.steps(residuals, *every, design))
+    return found
+
+
+def _promising(new: Terms, residuals: FloatArray, span: Span) -> tuple[Terms, Floats]:
+    """The candidates, standardised, that might be chosen; and their penalties as charged.
+
+    A penalty is raised as far as White's (1980) variance of the coefficient exceeds the usual one.
+    A term that fits m stray rows then scores at most m, however far they stray.
+    """
+    xp, n = namespace(residuals), residuals.shape[0]
+    standard = standardised(new.rows)
+    rows, noise = span.residuals(standard), residuals * residuals
+    squares = rows * rows
+    usual = (to_host(xp.sum(squares, axis=1)) + RIDGE * n) * float(xp.sum(noise)) / n
+    charged = new.penalties * np.maximum(to_host(squares @ noise) / usual, 1)
+    explained = np.minimum(to_host(rows @ residuals) ** 2 / (n * usual), 1 - RIDGE)
+    merits = -(n - span.rank) * np.log1p(-explained) / charged
+    # If none pays alone, the search is over. Otherwise, others may pay once it has joined.
+    kept = np.flatnonzero(merits > (1 / 4 if merits.max() > 1 else 1))
+    return Terms(standard, new.penalties, new.mains).at(kept), charged[kept]
+
+
+def _huber(values: FloatArray, residuals: FloatArray, span: Span) -> tuple[FloatArray, FloatArray]:
+    """Huber's pseudo-observations (the fit plus winsorised residuals), and their own residuals.
+
+    Three steps from the least-squares `residuals` are close enough to convergence.
+    """
+    xp, target, left = namespace(values), values, residuals
+    for _ in range(3):
+        bound = _HUBER * robustly_standardised(left, TIED_WITHIN)[1]
+        if not 0 < bound < float(xp.max(xp.abs(left))):
+            break
+        inner = winsorised(left, bound)
+        target, residuals = values - left + inner, span.residuals(inner)
+        left = left - inner + residuals
+    return target, residuals
+
+
+def _fitted(first: Span, rows: FloatArray) -> tuple[Span, FloatArray]:
+    """The span with these rows, which are orthogonal to it, and each one's own direction."""
+    xp, gram = namespace(rows), moments(rows, rows)
+    inverse = np.linalg.inv(gram).astype(np.float64)
+    dual = inverse / np.sqrt(inverse.diagonal()[:, None] * rows.shape[1])
+    return Span(xp.concat([first.basis, Span.of(rows, gram).basis])), to_device(dual, rows) @ rows

@@ -1,0 +1,134 @@
+"""Terms that might improve a regression on z, each with the penalty that it must overcome.
+
+As in multivariate adaptive regression splines (MARS; Friedman 1991), a candidate is a *parent*
+term times a function of one column: here a smooth main effect or a step. The functions here only
+screen, by a cheap lower bound on the gain; `stepwise` makes the choice.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+
+from ..arrays import FloatArray, Floats, Indices, as_floats, namespace, rows_at, to_device, to_host
+from ..linalg import moments
+from .basis import TIED_WITHIN, curves_of
+from .design import Design
+
+# How many candidates of a kind pass the screen. More would only take longer.
+_SHORTLIST = 32
+# The best of all thresholds on a column gains by chance about as much as the best of this many
+# separate terms (Miller and Siegmund 1982).
+_THRESHOLDS = 8
+# A step is screened as if this many more rows lay on its smaller side, so that outliers lose.
+_LEAST_SIDE = 5
+_CURVES = 6
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Functions of z as `rows`, with their penalties in units of deviance.
+
+    `mains` holds each term's place among the design's main effects, or -1.
+    """
+
+    rows: FloatArray
+    penalties: Floats
+    mains: Indices
+
+    @classmethod
+    def of(cls, rows: FloatArray, penalties: Floats) -> "Terms":
+        return cls(rows, penalties, np.full(len(penalties), -1))
+
+    @classmethod
+    def joined(cls, each: Sequence["Terms"]) -> "Terms":
+        return cls(
+            namespace(each[0].rows).concat([terms.rows for terms in each]),
+            np.concatenate([terms.penalties for terms in each]),
+            np.concatenate([terms.mains for terms in each]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.penalties)
+
+    def at(self, places: Indices) -> "Terms":
+        return Terms(rows_at(self.rows, places), self.penalties[places], self.mains[places])
+
+
+@overload
+def penalty(alternatives: float) -> float: ...
+@overload
+def penalty(alternatives: Floats | Indices) -> Floats: ...
+def penalty(alternatives: Floats | Indices | float) -> Floats | float:
+    """3 + 2 log m, for the best of m candidates.
+
+    This is the risk inflation criterion (Foster and George 1994). The 3 admits a lone candidate
+    at p = 0.08.
+    """
+    penalties: Floats | float = 3 + 2 * np.log(alternatives)
+    return penalties
+
+
+def main_effects(residuals: FloatArray, chosen: Terms, design: Design) -> Terms:
+    """Order k of a column is the best of k for each column, unless it is next to a chosen order.
+
+    Missing the neighbours of a chosen order is what would bias the test for a smooth curve.
+    """
+    held = chosen.mains[chosen.mains >= 0]
+    near = np.abs(design.orders[:, None] - design.orders[held]) <= 2
+    near &= design.columns[:, None] == design.columns[held]
+    penalties = penalty(np.where(near.any(axis=1), 1, design.width * design.orders))
+    best = _shortlist(to_host(design.mains @ residuals) ** 2 / penalties, _SHORTLIST)
+    return Terms(rows_at(design.mains, best), penalties[best], best)
+
+
+def products(residuals: FloatArray, parents: FloatArray, counts: Floats, design: Design) -> Terms:
+    """Parents times main effects. Each parent is one of `counts` that are as simple."""
+    mains = design.mains
+    variances = moments(parents * parents, mains * mains) - moments(parents, mains) ** 2
+    gains = moments(parents * residuals, mains) ** 2 / np.maximum(variances, TIED_WITHIN)
+    penalties = penalty(np.outer(counts, design.width * design.orders))
+    i, j = np.unravel_index(_shortlist(gains / penalties, _SHORTLIST), gains.shape)
+    return Terms.of(rows_at(parents, i) * rows_at(mains, j), penalties[i, j])
+
+
+def steps(residuals: FloatArray, parents: FloatArray, counts: Floats, design: Design) -> Terms:
+    """Each parent on either side of its best threshold on each column, found by running sums."""
+    xp, (d, n) = namespace(residuals), design.axes.shape
+    squares = parents * parents
+    squares /= xp.sum(squares, axis=1, keepdims=True)
+    weighted = parents * residuals
+    weighted -= squares * xp.sum(weighted, axis=1, keepdims=True)
+
+    def running(rows: FloatArray) -> FloatArray:
+        ordered = xp.take(rows, xp.reshape(design.sorting, (-1,)), axis=1)
+        return xp.cumulative_sum(xp.reshape(ordered, (-1, d, n)), axis=2)[..., :-1]
+
+    gains, below = running(weighted), running(squares)
+    gains *= gains
+    gains *= design.gaps
+    below -= below * below - _LEAST_SIDE / n
+    gains /= below
+    places, heights = to_host(xp.argmax(gains, axis=2)), to_host(xp.max(gains, axis=2))
+    penalties = penalty(counts * design.width * _THRESHOLDS)
+    best = _shortlist(heights / penalties[:, None], _SHORTLIST // 4)
+    i, j = np.unravel_index(best, heights.shape)
+    axes, last = rows_at(design.axes, j), to_device(places[i, j, None], residuals)
+    thresholds = xp.take_along_axis(axes, xp.take_along_axis(rows_at(design.sorting, j), last))
+    above = rows_at(parents, i) * as_floats(axes > thresholds + TIED_WITHIN / 2)
+    return Terms.of(xp.concat([above, rows_at(parents, i) - above]), np.tile(penalties[i], 2))
+
+
+def curves(index: FloatArray, design: Design, extra_penalty: float) -> Terms:
+    """The curved part of the smooth basis of an index, such as the fit so far: a link function."""
+    orders = np.arange(2, _CURVES + 1)
+    return Terms.of(
+        curves_of(index, _CURVES)[1:, :], penalty(design.width * orders) + extra_penalty
+    )
+
+
+def _shortlist(merits: Floats, count: int) -> Indices:
+    """The flat places of the largest. Equals keep their order, whatever their rounding error."""
+    flat = merits.ravel() / (merits.max(initial=0) or 1)
+    return np.argsort(-flat.round(9), kind="stable")[:count]

@@ -1,0 +1,74 @@
+"""A test for lack of fit: do rows with one value of a numeric column share their residuals?
+
+Numbers may be mere labels, as those of sites are. Their effects then follow no curve, and the
+column must enter the regression as a factor.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import FloatArray, Floats, Indices, IntArray, namespace, rows_at, to_device, to_host
+
+# In standard errors. A needless factor costs only its degrees of freedom, so the test is lenient.
+_THRESHOLD = 2.0
+# As many as a categorical confounder may have.
+_MOST_VALUES = 1000
+
+
+def intraclass_terms(
+    sums: FloatArray, squares: FloatArray, sizes: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """Each group's sum of products of two different residuals over size - 1, and its variance.
+
+    With s rows in a group, that variance is at most 2 squares² / (s (s - 1)).
+    """
+    xp = namespace(sums)
+    weights = xp.minimum(sizes - 1, 1.0) / xp.maximum(sizes - 1, 1.0)
+    return weights * (sums * sums - squares), 2 * weights * squares * squares / sizes
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """The runs of equal values in some `columns`, which `sorting` lays end to end in sorted order.
+
+    Each run has its `edges` there, its size, and its column's place among `columns`.
+    """
+
+    columns: Indices
+    sorting: IntArray
+    edges: IntArray
+    sizes: Floats
+    owners: Indices
+
+    @classmethod
+    def of(cls, sorting: IntArray, gaps: FloatArray, fewest: int) -> "Replicates":
+        """For the columns with more than `fewest` values, in which a quarter of the rows repeat."""
+        xp, n = namespace(gaps), sorting.shape[1]
+        counts = 1 + to_host(xp.sum(gaps, axis=1))
+        columns = np.flatnonzero((counts > fewest) & (counts <= min(0.75 * n, _MOST_VALUES)))
+        ends = np.pad(to_host(rows_at(gaps, columns)), ((0, 0), (0, 1)), constant_values=1)
+        edges = np.append(0, np.flatnonzero(ends) + 1)
+        order = xp.reshape(rows_at(sorting, columns), (-1,))
+        return cls(columns, order, to_device(edges, gaps), 1.0 * np.diff(edges), edges[:-1] // n)
+
+    def lacking_fit(self, residuals: FloatArray, freedom: int, passed: Sequence[int]) -> int | None:
+        """The column whose equal values share most of the residuals, if that is significant.
+
+        The columns in `passed` are passed over, and so are those that would leave too few rows.
+        """
+        if not len(self.columns):
+            return None
+        xp = namespace(residuals)
+        ordered = xp.take(residuals, self.sorting)
+        running = xp.cumulative_sum(
+            xp.stack([ordered, ordered * ordered]), axis=1, include_initial=True
+        )
+        sums, squares = np.diff(to_host(xp.take(running, self.edges, axis=1)))
+        terms = intraclass_terms(sums, squares, self.sizes)
+        shared, variances = (np.bincount(self.owners, to_host(each)) for each in terms)
+        usable = freedom - np.bincount(self.owners) >= residuals.shape[0] / 5
+        usable &= (variances > 0) & ~np.isin(self.columns, passed)
+        scores = shared / np.sqrt(np.where(usable, variances, np.inf))
+        return int(self.columns[scores.argmax()]) if scores.max() > _THRESHOLD else None
