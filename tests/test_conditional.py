@@ -58,6 +58,11 @@ def test_small_samples_show_a_strong_trend(n, rho, least):
     assert np.mean(simulated(correlated(rho), n, 1 + (n > 14), 100) <= 0.05) >= least
 
 
+@pytest.mark.parametrize(("n", "d"), [(16, 2), (30, 5), (50, 5)])
+def test_a_near_copy_is_found_whatever_the_confounders_do_by_chance(n, d):
+    assert simulated(correlated(0.999), n, d, 40).max() < 0.05
+
+
 def test_real_tables_keep_the_level_and_show_their_effects():
     cases = tables.cases(tables.other_tables()[::4], seed=1)
     kinds, p = (
@@ -148,7 +153,7 @@ def test_a_date_brings_its_cycles(times, lift):
     assert np.median(repeated(lambda rng: test(rng, shared=0.4), 3)) < 1e-3
 
 
-@pytest.mark.parametrize(("count", "size", "others"), [(150, 4, 0), (40, 10, 2)])
+@pytest.mark.parametrize(("count", "size", "others"), [(150, 4, 0), (40, 10, 2), (1100, 3, 0)])
 def test_numbers_that_are_labels_act_as_a_factor(count, size, others):
     def test(rng, shared=0.0):
         site, w = rng.integers(count, size=count * size), rng.normal(size=(count * size, others))

@@ -5,6 +5,7 @@ p-value. The choice depends on z alone, which keeps the permutation tests exact.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from math import log10
 from typing import Literal, TypeAlias
@@ -72,10 +73,10 @@ def regression_on(given: Sequence[Column], strata: Sequence[Column] = ()) -> Con
         codes = cells([column.values for column in strata])
         labels = tuple(map(str, range(codes.max() + 1)))
         z.append(Column("strata", to_device(codes, z[0].values), kind="nominal", labels=labels))
-    try:
-        return prepare(*as_arrays([*z, *(cycle for column in given for cycle in cycles(column))]))
-    except TooFewRowsError:
-        return prepare(*as_arrays(z))
+    if calendar := [cycle for column in given for cycle in cycles(column)]:
+        with suppress(TooFewRowsError):
+            return prepare(*as_arrays([*z, *calendar]))
+    return prepare(*as_arrays(z))
 
 
 def varies(column: Column) -> bool:
@@ -135,7 +136,10 @@ def _permuted(
 
 
 def _vary_together(x: Sequence[Column], y: Sequence[Column], strata: Indices) -> bool:
-    """Whether some stratum has two values of each. A constant is independent, and so passes."""
+    """Whether x and y both vary within some stratum, so that permuting there can show anything.
+
+    It is also True if one of them is constant throughout, since a constant is truly independent.
+    """
     member = np.empty(strata.max() + 1, dtype=np.int64)
     member[strata] = np.arange(len(strata))
     mixed = np.zeros((2, len(member)), dtype=bool)

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from .groups import Groups
 
 # Added to the diagonal of the Gram matrix of unit-variance rows. Far above its rounding error, so
 # dependent rows need no special care, and far too small to shrink a real direction.
@@ -122,9 +123,14 @@ def independent_rows(rows: FloatArray) -> Indices:
 
 @dataclass(frozen=True)
 class Span:
-    """Least squares on the constant and some centred functions, held as rows of norm 1."""
+    """Least squares on the constant and some centred functions, held as rows of norm 1.
+
+    With `groups`, each has a constant of its own, and the basis is centred within them. That is a
+    factor with too many levels to hold as rows.
+    """
 
     basis: FloatArray
+    groups: Groups | None = None
 
     @classmethod
     def of(cls, rows: FloatArray, gram: Floats | None = None) -> "Span":
@@ -132,6 +138,8 @@ class Span:
         return cls(to_device(whitener(gram) / float(np.sqrt(rows.shape[-1])), rows) @ rows)
 
     def residuals(self, targets: FloatArray) -> FloatArray:
+        if self.groups:
+            targets = self.groups.means_and_deviations(targets)[1]
         return targets - (targets @ self.with_constant.mT) @ self.with_constant
 
     @cached_property
@@ -148,15 +156,17 @@ class Span:
     def extended(self, rows: FloatArray) -> "Span":
         """With more functions of about unit size, whose new parts follow the present basis."""
         new = orthonormal(self.residuals(rows)) / rows.shape[-1] ** 0.5
-        return Span(namespace(rows).concat([self.basis, new]))
+        return Span(namespace(rows).concat([self.basis, new]), self.groups)
 
     @cached_property
     def rank(self) -> int:
         """The dimension, with the constant. Rows of the basis that were dependent are 0."""
-        return 1 + round(float(namespace(self.basis).sum(self.basis * self.basis)))
+        constants = self.groups.count if self.groups else 1
+        return constants + round(float(namespace(self.basis).sum(self.basis * self.basis)))
 
     @cached_property
     def leverage(self) -> FloatArray:
         """The diagonal of the hat matrix."""
         xp = namespace(self.basis)
-        return xp.sum(self.basis * self.basis, axis=0) + 1 / self.basis.shape[-1]
+        sizes = self.groups.at_rows(self.groups.sizes) if self.groups else self.basis.shape[-1]
+        return xp.sum(self.basis * self.basis, axis=0) + 1 / sizes

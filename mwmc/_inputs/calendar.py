@@ -17,8 +17,8 @@ def cycles(column: Column) -> list[Column]:
     if not isinstance(column.origin, np.datetime64):
         return []
     unit, step = np.datetime_data(column.origin.dtype)
-    tick = float(np.array(step, dtype=f"m8[{unit}]") / np.timedelta64(1, "s"))
-    start = float((column.origin - np.datetime64(0, "D")) / np.timedelta64(1, "s"))
+    tick = float(np.array(step, dtype=f"m8[{unit}]") / np.timedelta64(1, "us")) / 1e6
+    start = float(column.origin.astype("M8[s]").astype(np.int64))
     days, seconds = np.divmod(np.round(start + to_host(as_floats(column.values)) * tick), 86_400)
     span, hours = np.ptp(days), seconds / 3600
     found = {}

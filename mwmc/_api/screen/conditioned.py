@@ -70,9 +70,9 @@ class Conditioning:
         pairs: Sequence[tuple[int, int]],
         execution: Execution,
     ) -> Floats:
-        """The p-values, or the regression test's where it is less than a permutation test's least.
+        """The p-values, continued below the permutation test's floor by the regression test.
 
-        At that floor, no pair would survive a correction for thousands of others.
+        At the floor of 1 / (1 + n_resamples), no pair would survive a correction for thousands.
         """
         tails = np.array([answer.pvalue for answer in found])
         floored = [

@@ -156,13 +156,17 @@ class Statistics:
         signals = np.sqrt(np.maximum(self.squares - self.degrees + 1, LEAST_VARIANCE))
         unseen = rule.reach * self.neighbour_error**2
         biases = np.clip(rule.terms * self.term_bias, -unseen, unseen)
-        biases += rule.neighbours * self.neighbour_bias
+        # Near a correlation of 1, roughness that one variable has by chance is the other's too.
+        alike = self.single * np.minimum(self.squares / self.freedom, 1) ** 3
+        by_chance = 2 * alike * self.neighbour_error
+        neighbours = self.neighbour_bias - np.clip(self.neighbour_bias, -by_chance, by_chance)
+        biases += rule.neighbours * neighbours
         # A missed mean also shows in spreads and shapes, in a direction that is not known.
         of_means = self.trends @ np.abs(biases) / (self.trends.sum() or 1)
         biases *= np.sqrt(self.squares) / signals
         biases = np.where(self.trends > 0, biases, np.maximum(biases, of_means))
         # Where near rows measure a bias precisely, none of it need be tolerated.
-        evident = self.neighbour_bias - _CHANCE * self.neighbour_error
+        evident = neighbours - _CHANCE * self.neighbour_error
         allowances = np.maximum(np.maximum(biases - rule.tolerance, evident), 0)
         left = np.maximum(signals - allowances, 0) ** 2
         pvalues = self.pvalues(self.squares - signals**2 + left)

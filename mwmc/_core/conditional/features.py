@@ -19,7 +19,7 @@ from .variables import Indicator, Numeric, Variable
 
 # How many curves of the fitted mean and of the fitted spread a feature is projected off, at most.
 _MEAN_CURVES, _SPREAD_CURVES = 10, 4
-# The usual rule of thumb for the size of a regression. A variance takes three times as many.
+# Free rows needed for each curve that is fitted to a mean; three times as many for a variance.
 _ROWS_A_CURVE = 10
 
 

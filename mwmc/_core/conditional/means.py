@@ -19,7 +19,7 @@ _CLOSE_FIT = 0.02
 def fit_mean(
     values: FloatArray, normal_scores: FloatArray, design: Design
 ) -> tuple[Regression, bool]:
-    """The robust regression of the values or of their normal scores, whichever z orders better.
+    """The robust regression of the values or of their normal scores, whichever z fits better.
 
     Also returns whether it is of the scores.
     """
@@ -28,21 +28,30 @@ def fit_mean(
         return regress(values, design, robust=True), False
     ranks = mid_ranks(values)
 
-    def scores_win(of_values: FloatArray, of_scores: FloatArray) -> bool:
-        plain, scored = (
-            float(mean_squares(mid_ranks(xp.round(fitted * 2.0**20)) - ranks))
-            for fitted in (of_values, of_scores)
-        )
-        # Scores carry the sampling error of ranks, whose variance is about n / 6.
-        return scored + n / 6 < plain
+    def disorder(fitted: FloatArray) -> float:
+        return float(mean_squares(mid_ranks(xp.round(fitted * 2.0**20)) - ranks))
 
-    if not scores_win(*(v - design.linear.exact_residuals(v) for v in (values, normal_scores))):
+    def linear_fit(each: FloatArray) -> tuple[float, float]:
+        """Its disorder, and the share of the variance that it leaves."""
+        rest = design.linear.exact_residuals(each)
+        return disorder(each - rest), float(mean_squares(rest) / mean_squares(centred(each)))
+
+    (of_values, values_left), (of_scores, scores_left) = (
+        linear_fit(values),
+        linear_fit(normal_scores),
+    )
+    # Scores carry the sampling error of ranks, whose variance is about n / 6. A line can put a very
+    # skewed column in order and still fit it badly.
+    if of_values <= of_scores + n / 6 and values_left <= 2 * scores_left:
         return regress(values, design, robust=True), False
     scored = regress(normal_scores, design, robust=True)
     if _left(scored, centred(normal_scores)) > _CLOSE_FIT:
         return scored, True
+    # A formula in z, such as a product, is fitted far better on its own scale.
     plain = regress(values, design, robust=True)
-    return (scored, True) if scores_win(plain.fitted, scored.fitted) else (plain, False)
+    return (
+        (plain, False) if disorder(plain.fitted) <= disorder(scored.fitted) / 2 else (scored, True)
+    )
 
 
 def bounded(mean: Regression) -> FloatArray:
@@ -65,6 +74,11 @@ def is_determined(mean: Regression, scored: bool, box: Box) -> bool:
     xp, n = namespace(mean.values), mean.values.shape[0]
     if not bool(xp.any(mean.residuals != 0)):
         return True
+    ties = box.waves.ties
+    if ties.count < n and bool(
+        xp.any(ties.at_rows(xp.take(mean.values, ties.representatives)) != mean.values)
+    ):
+        return False  # equal rows of z differ in it
     if count_distinct(mean.values) <= n / 2:
         by_fit = xp.argsort(mean.fitted, stable=False)
         rises, gaps = (xp.diff(xp.take(each, by_fit)) for each in (mean.values, mean.fitted))

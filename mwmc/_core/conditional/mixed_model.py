@@ -104,7 +104,8 @@ class Spectrum:
         squares = coordinates[size:, :] ** 2
         used = xp.stack([xp.sum(squares[: 1 + span.basis.shape[0], :], axis=0) for span in spans])
         freedom = rows_at(xp.maximum(self.dimensions - used, 0.0), np.minimum(np.arange(size), 1))
-        freedom *= to_device(kept[:, None], rows)
+        swept = spans[0].groups.count - 1 if spans[0].groups else 0
+        freedom *= to_device(kept[:, None] * (1 - swept / rows.shape[1]), rows)
         return _fitted(coordinates[:size, :], freedom, self.eigenvalues)
 
     def _coordinates(self, rows: FloatArray) -> FloatArray:

@@ -10,8 +10,9 @@ from ..regression.adaptive import Regression
 from ..regression.candidates import penalty
 from .features import Features
 
-# The covariance b of two rough functions is at most √(a₁a₂). Its normal prior is this many times as
-# wide, since selection hides roughness, and so shrinks b only where a fit is evidently smooth.
+# The covariance of two rough functions with variances a₁ and a₂ is at most √(a₁a₂). The standard
+# deviation of its normal prior is this multiple of that, since term selection makes a₁ and a₂ look
+# too small. So the prior matters only where a variable shows no roughness at all.
 _PRIOR_WIDTH = 8.0
 
 
@@ -24,10 +25,11 @@ class Summary:
     gram, skewness, squares
         The sums of products of the scores; and the residuals' third moments and squares.
     targets, regressed
-        What each regression fitted, over its residual deviation; and its feature, as a one-hot row.
+        What each regression fitted, over its residual deviation; and which feature it belongs to,
+        as a row with a 1 in that feature's place.
     directions, strengths, searches, owners
         For each term that they chose: the direction that it adds, its t-statistic, 2 log of the
-        number of candidates that it was the best of, and its feature as a one-hot row.
+        number of candidates that it was the best of, and its feature likewise.
     """
 
     features: Features
@@ -96,8 +98,8 @@ class Sums:
     def of(cls, x: Summary, y: Summary, eigenvalues: FloatArray) -> "Sums":
         f, g = x.features, y.features
         products, usual = _inner(f.scores, g.scores), _inner(f.weights, g.weights)
-        # The cross-variogram: products that grow with the smoothness s come from z and not from
-        # the noise. Their regression on s has a slope b, which accounts for b Σ s of their sum.
+        # The cross-variogram: products that grow with the smoothness come from z and not from the
+        # noise. Their slope on it, times the total smoothness, is that part of their sum.
         smoothness = eigenvalues / (1 + eigenvalues)
         weighted = f.weights * smoothness
         total = _inner(weighted, g.weights)

@@ -18,7 +18,7 @@ from ..regression.confounders import Confounders
 
 # A factor's categories are dealt, in order of frequency, into at most this many groups.
 _MOST_CATEGORIES = 64
-# A variable with more columns than this is tested for trends and spreads alone.
+# A variable with more columns than this has only trends, spreads and shapes.
 _MOST_DETAILED = 8
 # The most features that are products: of a column's trends with z, or of columns' trends.
 _MOST_PRODUCTS = 32

@@ -13,6 +13,9 @@ from ..linalg import LEAST_VARIANCE, standardised
 from ..regression.candidates import penalty
 from ..regression.confounders import Confounders
 
+# In fewer rows, chance alone can pass for waves that take most of the degrees of freedom.
+_FEWEST_ROWS = 60
+
 
 @dataclass(frozen=True)
 class Waves:
@@ -33,7 +36,9 @@ class Waves:
         by_point = xp.argsort(z.ties.codes, stable=False)
         orders = xp.argsort(xp.take(z.numeric, by_point, axis=1), axis=1, stable=True)
         # A lone column is left to the mixed model, which also knows how far apart its values are.
-        return cls(z.ties, by_point, gather(by_point, orders), needed=z.width > 1)
+        return cls(
+            z.ties, by_point, gather(by_point, orders), needed=z.width > 1 and z.n >= _FEWEST_ROWS
+        )
 
     def removed(self, rows: FloatArray, fitted: FloatArray) -> tuple[FloatArray, Floats]:
         """Standardised rows less their waves, and the share of its dimensions that each keeps.

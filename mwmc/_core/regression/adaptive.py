@@ -92,7 +92,7 @@ def regress(
             break
     if thorough and not is_rounding_error(residuals, values):
         labels = design.replicates.lacking_fit(residuals, n - span.rank, design.factors)
-        if labels is not None:
+        if labels is not None and not design.linear.groups:
             return regress(values, design.with_factor(labels), robust=robust)
     residuals = rest - target + residuals
     if is_rounding_error(residuals, values):
@@ -122,7 +122,8 @@ def _screened(
 ) -> list[Terms]:
     """Main effects, and steps; and the products of each with `parents`, and of main effects."""
     xp, lines = namespace(residuals), np.count_nonzero(design.orders == 1)
-    # Two main effects give the same product either way round, so each counts as half as many.
+    # A factor of order k is one of about k for each column. That count is halved, since two main
+    # effects give the same product either way round.
     factors = np.flatnonzero(design.orders <= (_FINEST_FACTOR if thorough else 1))
     factors = factors[np.argsort(design.orders[factors], kind="stable")[:_MOST_FACTORS]]
     of_factors = np.maximum(lines / 2, 1) * design.orders[factors]
@@ -180,4 +181,6 @@ def _fitted(first: Span, rows: FloatArray) -> tuple[Span, FloatArray]:
     xp, gram = namespace(rows), moments(rows, rows)
     inverse = np.linalg.inv(gram).astype(np.float64)
     dual = inverse / np.sqrt(inverse.diagonal()[:, None] * rows.shape[1])
-    return Span(xp.concat([first.basis, Span.of(rows, gram).basis])), to_device(dual, rows) @ rows
+    return Span(xp.concat([first.basis, Span.of(rows, gram).basis]), first.groups), to_device(
+        dual, rows
+    ) @ rows

@@ -71,9 +71,10 @@ def penalty(alternatives: Floats | Indices | float) -> Floats | float:
 
 
 def main_effects(residuals: FloatArray, chosen: Terms, design: Design) -> Terms:
-    """Order k of a column is the best of k for each column, unless it is next to a chosen order.
+    """Smooth functions of one column, and indicators.
 
-    Missing the neighbours of a chosen order is what would bias the test for a smooth curve.
+    The k-th function of a basis competes with the first k of every column. One that is within two
+    places of a chosen one counts as a lone candidate, since to miss it would bias the test.
     """
     held = chosen.mains[chosen.mains >= 0]
     near = np.abs(design.orders[:, None] - design.orders[held]) <= 2
@@ -84,7 +85,7 @@ def main_effects(residuals: FloatArray, chosen: Terms, design: Design) -> Terms:
 
 
 def products(residuals: FloatArray, parents: FloatArray, counts: Floats, design: Design) -> Terms:
-    """Parents times main effects. Each parent is one of `counts` that are as simple."""
+    """Parents times main effects. `counts` holds how many parents each one competes with."""
     mains = design.mains
     variances = moments(parents * parents, mains * mains) - moments(parents, mains) ** 2
     gains = moments(parents * residuals, mains) ** 2 / np.maximum(variances, TIED_WITHIN)

@@ -14,7 +14,7 @@ from ..arrays import (
     to_host,
 )
 from ..bases.scaling import OUTLIER_DISTANCE
-from ..groups import indicators
+from ..groups import Groups, indicators
 from ..linalg import Span, mean_squares, principal_components, standardised
 from .basis import TIED_WITHIN, smooth_basis
 from .confounders import MANY_LEVELS, Confounders
@@ -22,6 +22,8 @@ from .replicates import Replicates
 
 # Smooth functions of one column, and of all columns together. These limits bound the time.
 _MOST_EACH, _MOST_IN_ALL = 22, 320
+# A factor with more levels than this is swept out by its means, and is then the last one.
+_MOST_INDICATORS = 500
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,10 @@ class Design:
 
     def with_factor(self, column: int) -> "Design":
         """With an indicator for each value of a numeric column in the linear span."""
-        values = indicators(namespace(self.axes).round(self.axes[column, :] / TIED_WITHIN))
-        linear = self.linear.extended(standardised(values))
+        xp = namespace(self.axes)
+        values = Groups.of([xp.round(self.axes[column, :] / TIED_WITHIN)])
+        if values.count <= _MOST_INDICATORS:
+            linear = self.linear.extended(standardised(indicators(values.codes)))
+        else:
+            linear = Span(self.mains[:0, :], values).extended(standardised(self.linear.basis))
         return replace(self, linear=linear, factors=(*self.factors, column))

@@ -13,8 +13,6 @@ from ..arrays import FloatArray, Floats, Indices, IntArray, namespace, rows_at, 
 
 # In standard errors. A needless factor costs only its degrees of freedom, so the test is lenient.
 _THRESHOLD = 2.0
-# As many as a categorical confounder may have.
-_MOST_VALUES = 1000
 
 
 def intraclass_terms(
@@ -47,7 +45,7 @@ class Replicates:
         """For the columns with more than `fewest` values, in which a quarter of the rows repeat."""
         xp, n = namespace(gaps), sorting.shape[1]
         counts = 1 + to_host(xp.sum(gaps, axis=1))
-        columns = np.flatnonzero((counts > fewest) & (counts <= min(0.75 * n, _MOST_VALUES)))
+        columns = np.flatnonzero((counts > fewest) & (counts <= 0.75 * n))
         ends = np.pad(to_host(rows_at(gaps, columns)), ((0, 0), (0, 1)), constant_values=1)
         edges = np.append(0, np.flatnonzero(ends) + 1)
         order = xp.reshape(rows_at(sorting, columns), (-1,))
