@@ -180,7 +180,7 @@ def test_every_interface_gives_one_pvalue(z, method):
     table, options = {"x": values + e, "y": values + f, z: values}, {"n_resamples": 499, "rng": 5}
     result = run("x", "y", given=z, data=table, **options)
     assert (result.method, result.n_resamples) == (method, 499 * (method == "stratified"))
-    graph = mwmc.discover(table, alpha=0.01, **options)
+    graph = mwmc.discover(table, alpha=0.005, **options)
     found = [
         mwmc.screen(table, given=z, **options)["pvalue"].item(),
         mwmc.integrations.dowhy_test(**options)(*table.values()),

@@ -293,6 +293,7 @@ def test_bad_input_is_refused(data, options, message):
 
 
 def test_only_long_runs_show_progress_unasked(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     mwmc.screen(TABLE)
     assert not capsys.readouterr().err
     monkeypatch.setattr(call, "LONG_RUN", 10)

@@ -110,8 +110,8 @@ print.mwmc_htest <- function(x, digits = getOption("digits"), ...) {
     sprintf("caution: %s", x$caution),
     if (!is.null(x$robustness_value) && x$p.value <= 0.05) {
       sprintf(
-        "robustness: a missed confounder would have to explain %.0f%% of both residuals to erase it",
-        100 * x$robustness_value
+        "robustness: a missed confounder would have to explain %.0f%% of both residuals %s",
+        100 * x$robustness_value, "to erase it"
       )
     },
     sprintf(

@@ -79,7 +79,7 @@ def discover(
     rng, backend, workers
         As in `wit`. Each p-value is the one that the test itself gives with `rng=graph.seed`.
     progress
-        Show a progress bar. By default, on runs that should take over a few seconds.
+        Show a progress bar. By default, on runs of over a few seconds in a terminal or notebook.
 
     References
     ----------

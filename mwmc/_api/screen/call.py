@@ -80,7 +80,7 @@ def screen(
     executor
         Runs the tiles: a Dask `Client`, or an executor of `concurrent.futures`.
     progress
-        Show a progress bar. By default, on runs that should take over a few seconds.
+        Show a progress bar. By default, on runs of over a few seconds in a terminal or notebook.
 
     Returns
     -------

@@ -59,7 +59,7 @@ class Replicates:
         if not len(self.columns):
             return None
         xp = namespace(residuals)
-        ordered = xp.take(residuals, self.sorting)
+        ordered = xp.take(residuals, self.sorting) / xp.max(xp.abs(residuals))  # for fourth powers
         running = xp.cumulative_sum(
             xp.stack([ordered, ordered * ordered]), axis=1, include_initial=True
         )
