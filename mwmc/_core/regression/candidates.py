@@ -116,7 +116,8 @@ def steps(residuals: FloatArray, parents: FloatArray, counts: Floats, design: De
     best = _shortlist(heights / penalties[:, None], _SHORTLIST // 4)
     i, j = np.unravel_index(best, heights.shape)
     axes, last = rows_at(design.axes, j), to_device(places[i, j, None], residuals)
-    thresholds = xp.take_along_axis(axes, xp.take_along_axis(rows_at(design.sorting, j), last))
+    rows = xp.take_along_axis(rows_at(design.sorting, j), last, axis=1)
+    thresholds = xp.take_along_axis(axes, rows, axis=1)
     above = rows_at(parents, i) * as_floats(axes > thresholds + TIED_WITHIN / 2)
     return Terms.of(xp.concat([above, rows_at(parents, i) - above]), np.tile(penalties[i], 2))
 
