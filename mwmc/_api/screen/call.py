@@ -41,13 +41,13 @@ def screen(
     fdr: Fdr = "bh",
     top: int | None = None,
     max_qvalue: float | None = None,
-    n_resamples: int = DEFAULT_RESAMPLES,
     nan_policy: NanPolicy = "omit",
     rng: Seed = None,
     backend: Backend | None = None,
     workers: int | None = None,
     executor: Executor | None = None,
     progress: bool | None = None,
+    n_resamples: int = DEFAULT_RESAMPLES,
 ) -> "pl.DataFrame":
     """Test every pair of a table's columns for dependence, or every column against a target.
 
