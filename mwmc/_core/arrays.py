@@ -88,7 +88,8 @@ def to_host(array: Array) -> HostArray: ...
 def to_host(array: Array) -> HostArray:
     if isinstance(array, np.ndarray):
         return array
-    return np.from_dlpack(cast(HostArray, array), device="cpu")
+    # DLPack may give a read-only view, and callers work in place.
+    return np.require(np.from_dlpack(cast(HostArray, array), device="cpu"), requirements="W")
 
 
 def arange(start: int, stop: int, like: Array) -> IntArray:

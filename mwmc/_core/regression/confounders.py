@@ -82,7 +82,7 @@ class Confounders:
                 self.ties.representatives,
                 axis=1,
             )
-        ).copy()
+        )
         for values, column in zip(points, ordered, strict=False):
             knots = np.unique(column[np.linspace(0, n - 1, _KNOTS).round().astype(np.int64)])
             ranks = np.searchsorted(column, knots) + np.searchsorted(column, knots, side="right")
