@@ -306,3 +306,8 @@ def test_a_sorted_table_has_the_same_null():
 
 def test_power():
     assert sum(rv_level.rejections(rv_level.TABLES["power"]["correlation 0.3"], 3, 300, 20)) >= 16
+
+
+def test_strong_products_of_ten_confounders_leave_no_shared_error():
+    case = rv_level.TABLES["hard"]["strong products"]
+    assert np.mean(rv_level.rejections(case, 10, 200, 300)) <= 0.075

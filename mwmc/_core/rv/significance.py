@@ -77,7 +77,12 @@ def bootstrapped_coefficients(
 
     def adaptive(rows: FloatArray) -> FloatArray:
         left = xp.stack([adaptive_residuals(row, confounders) for row in xp.unstack(rows)])
-        return unexplained(span.residuals(rows), span.exact_residuals(left), _APPROXIMATION)
+        rest, beyond = span.exact_residuals(rows), span.exact_residuals(rows - left)
+        # The adaptive fit is one more regressor. Taken whole, its rough imitation of a quadratic
+        # would leave the same error in x and y.
+        size = xp.sum(beyond * beyond, axis=1, keepdims=True)
+        slope = xp.sum(rest * beyond, axis=1, keepdims=True) / (size + as_floats(size == 0))
+        return unexplained(rest, rest - xp.clip(slope, 0.0, 1.0) * beyond, _APPROXIMATION)
 
     def residuals(regression: Operator) -> list[FloatArray]:
         return [_residuals(variable, regression, level) for variable in (x, y)]
