@@ -12,7 +12,7 @@ dependence measurement: methodology and performance. AAAI.
 
 import math
 
-from ._inputs.options import real_number, whole_number
+from ._inputs.options import DEFAULT_RESAMPLES, real_number, whole_number
 
 __all__ = [
     "estimation_error",
@@ -68,7 +68,7 @@ def type_ii_error(
     coefficient: float,
     level: int,
     kappa: float,
-    n_resamples: int = 999,
+    n_resamples: int = DEFAULT_RESAMPLES,
     alpha: float = 0.05,
 ) -> float:
     """Theorem 5 (Eq. 12): a bound on the chance that `wit` misses a dependence.

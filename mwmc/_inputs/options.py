@@ -15,6 +15,7 @@ Seed: TypeAlias = (
 )
 
 MOST_RESAMPLES = 10**8  # 800 MB of statistics
+DEFAULT_RESAMPLES = 999
 
 
 def must_be(option: str, requirement: str) -> Message:

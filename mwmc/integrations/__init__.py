@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
-from .._api.independence.options import DEFAULT_RESAMPLES
-from .._inputs.options import Seed
+from .._inputs.options import DEFAULT_RESAMPLES, Seed
 from .._inputs.variables import Table
 from ._dowhy import DowhyTest
 from ._pgmpy import PgmpyTest

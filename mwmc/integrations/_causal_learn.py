@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from causallearn.utils.cit import CIT_Base, register_ci_test
 
-from .._api.independence.options import DEFAULT_RESAMPLES
 from .._core.arrays import HostArray
-from .._inputs.options import Seed, whole_number
+from .._inputs.options import DEFAULT_RESAMPLES, Seed, whole_number
 from ._queries import Tester, column
 
 NAME = "mwmc"

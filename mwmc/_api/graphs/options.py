@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from typing import Literal, TypeAlias, cast
 
 from ..._core.messages import Message, Option
-from ..._inputs.options import one_of
-from ..independence.options import DEFAULT_RESAMPLES, MOST_RESAMPLES, checked_resamples
+from ..._inputs.options import DEFAULT_RESAMPLES, one_of
+from ..independence.options import MOST_RESAMPLES, checked_resamples
 from ..wit.options import Regression, check_regression
 from .tests import HasPvalue
 

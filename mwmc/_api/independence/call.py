@@ -5,7 +5,7 @@ import numpy as np
 from ..._core.execution import Execution
 from ..._inputs.backends import Backend
 from ..._inputs.columns import preview
-from ..._inputs.options import Seed, seed_from
+from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, Sample, read_sample
@@ -13,7 +13,6 @@ from ..._inputs.variables import Table, Variable
 from ..choice import answers, choose
 from ..results import provenance
 from .options import (
-    DEFAULT_RESAMPLES,
     check_serial,
     checked_resamples,
     lag_reach,

@@ -5,7 +5,6 @@ from ..._inputs.options import flag, whole_number
 from ..._inputs.roles import XY
 from ..._inputs.sample import Sample
 
-DEFAULT_RESAMPLES = 999
 # Every statistic of every permutation is held until they are ranked: about 4 GB at this many.
 MOST_RESAMPLES = 10**7
 # A numeric column counts once, and a categorical one once for each category.

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..._core.nulls.pvalues import pvalue_interval
-from ..._inputs.options import Seed, seed_from
+from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
 from ..._inputs.variables import Table, Variable
 from ..independence.call import examine
-from ..independence.options import DEFAULT_RESAMPLES
 from .options import checked_study
 from .result import PowerCurve
 from .samplers import Simulator, from_pilot, from_simulator

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..._inputs.columns import FEWEST_ROWS
-from ..._inputs.options import real_number, whole_number
-from ..independence.options import DEFAULT_RESAMPLES
+from ..._inputs.options import DEFAULT_RESAMPLES, real_number, whole_number
 
 LARGEST_SAMPLE = 10**7
 MOST_SIMULATIONS = 10**6

@@ -9,7 +9,7 @@ from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
 from ..._core.rv.significance import bootstrapped_coefficients
 from ..._inputs.backends import Backend
-from ..._inputs.options import Seed, resamples, seed_from
+from ..._inputs.options import DEFAULT_RESAMPLES, Seed, resamples, seed_from
 from ..._inputs.roles import XY
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
@@ -30,7 +30,7 @@ def conditional_rv_test(
     kernel: Kernel = "uniform",
     standardize: bool = True,
     level: int | None = None,
-    n_resamples: int = 999,
+    n_resamples: int = DEFAULT_RESAMPLES,
     data: Table | None = None,
     nan_policy: NanPolicy = "omit",
     rng: Seed = None,

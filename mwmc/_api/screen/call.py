@@ -9,13 +9,13 @@ from ..._core.screening.columns import screened
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
 from ..._core.screening.tiles import tiles
 from ..._inputs.backends import Backend
-from ..._inputs.options import Seed, seed_from
+from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.running import running, thread_count
 from ..._inputs.sample import NanPolicy, check_reading
 from ..._inputs.tables import named_columns
 from ..._inputs.variables import HasArray, Table, Variable
 from ..choice import choose, varies
-from ..independence.options import DEFAULT_RESAMPLES, checked_resamples
+from ..independence.options import checked_resamples
 from .conditioned import Conditioning
 from .options import Selection, check_executor, require_few_pairs
 from .result import pairs_frame, with_conditional_columns

@@ -9,7 +9,7 @@ from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
 from ..._core.wit import permuted_coefficients, wavelet_correlations
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, preview
-from ..._inputs.options import Seed, resamples, seed_from
+from ..._inputs.options import DEFAULT_RESAMPLES, Seed, resamples, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample, single_column
@@ -69,7 +69,7 @@ def wit(
     kappa: float = 0.0,
     wavelet: Wavelet = "linear",
     scaling: Scaling = "range",
-    n_resamples: int = 999,
+    n_resamples: int = DEFAULT_RESAMPLES,
     data: Table | None = None,
     nan_policy: NanPolicy = "omit",
     rng: Seed = None,
