@@ -4,10 +4,11 @@
 p-value. The choice depends on z alone, which keeps the permutation tests exact.
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from math import log10
+from math import exp, log10
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -22,6 +23,7 @@ from .._core.omnibus.variables import Binned
 from .._core.regression.confounders import Confounders, TooFewRowsError, prepare
 from .._inputs.calendar import cycles
 from .._inputs.columns import Column, as_arrays
+from .deferred import Deferred
 
 Method: TypeAlias = Literal["permutation", "stratified", "serial", "regression"]
 # The permutation test, by the rows that it exchanges; or the regression test, by its z.
@@ -41,6 +43,12 @@ class Answer:
     allowance: float = 0.0
     robustness_value: float | None = None
     outcome: Outcome | None = None
+    tail: Deferred[float] | None = None
+
+    @property
+    def tail_pvalue(self) -> float:
+        """`pvalue`, or the `tail` that a formula gives where no resample reached the statistic."""
+        return min(self.pvalue, self.tail()) if self.tail else self.pvalue
 
 
 def choose(
@@ -123,6 +131,7 @@ def _permuted(
         both[: len(x)], both[len(x) :], exchange, n_resamples, rng, execution
     )
     count, draws = exceedances(outcome.statistics, COMBINED_TIE), len(outcome.statistics) - 1
+    log_tail, floored = outcome.log_tail, not count and exchange.lags is None
     unstratified: Method = "permutation" if exchange.lags is None else "serial"
     return Answer(
         method=unstratified if strata is None else "stratified",
@@ -132,6 +141,7 @@ def _permuted(
         coefficient=outcome.wavelet_pairs.coefficient(outcome.lag),
         testable=strata is None or _vary_together(x, y, strata),
         outcome=outcome,
+        tail=Deferred(lambda: max(exp(log_tail()), sys.float_info.min)) if floored else None,
     )
 
 

@@ -12,6 +12,7 @@ from ..._inputs.sample import NanPolicy, Sample, read_sample
 from ..._inputs.variables import Table, Variable
 from ..choice import answers, choose
 from ..results import provenance
+from ..study import Study
 from .options import (
     check_serial,
     checked_resamples,
@@ -99,7 +100,8 @@ def examine(
     """`independence_test` on a sample that has been read. `lags` is None unless it is serial."""
     require_few_components(sample)
     x, y = sample.variables["x"], sample.variables["y"]
-    choice = choose(sample.variables.get("given", ()), sample.variables.get("strata", ()), lags)
+    given, strata = sample.variables.get("given", ()), sample.variables.get("strata", ())
+    choice = choose(given, strata, lags)
     (answer,) = answers(choice, [x, y], [(0, 1)], n_resamples, seed, execution)
     outcome = answer.outcome
     null = outcome.statistics[1:] if outcome else np.empty(0)
@@ -119,5 +121,7 @@ def examine(
         testable=answer.testable,
         robustness_value=answer.robustness_value,
         _wavelet_pairs=outcome.wavelet_pairs if outcome else None,
+        _tail=answer.tail,
+        _study=Study.of(x, y, given, strata),
         _preview=(preview(x, consecutive=bool(lags)), preview(y, consecutive=bool(lags))),
     )

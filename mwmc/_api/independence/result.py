@@ -10,8 +10,10 @@ from ..._core.omnibus.maximum import WaveletPairs
 from ..._inputs.columns import Column
 from ..._inputs.options import real_number
 from ..choice import Method
+from ..deferred import Deferred
 from ..regions import Region, find_regions, regions_frame
 from ..results import Result, listed, resampled_pvalue
+from ..study import Study
 
 if TYPE_CHECKING:
     import polars as pl
@@ -68,7 +70,17 @@ class IndependenceResult(Result):
     testable: bool
     robustness_value: float | None
     _wavelet_pairs: WaveletPairs | None
+    _tail: Deferred[float] | None
+    _study: Study
     _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
+
+    @property
+    def tail_pvalue(self) -> float:
+        """`pvalue` or, if no permutation reached the statistic, a cautious estimate below it.
+
+        Use it at levels below 1 / (1 + n_resamples), as after a correction for many tests.
+        """
+        return min(self.pvalue, self._tail()) if self._tail else self.pvalue
 
     @property
     def regions(self) -> "pl.DataFrame":

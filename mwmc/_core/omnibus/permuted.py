@@ -1,6 +1,6 @@
 """The omnibus test by permutation: free, within strata, or by circular shifts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..nulls.permutation.orientation import swapped
 from ..nulls.permutation.ranking import inverse_pvalues
 from .contrasts import Contrasts, FeatureMap, statistic
 from .maximum import WaveletPairs, wavelet_pairs
+from .tail import QuadraticForm, log_tail
 from .variables import (
     Binned,
     coordinates,
@@ -25,6 +26,9 @@ from .variables import (
     side_by_side,
     with_stratum_trends,
 )
+
+# The tail p-value looks at the trend, and at this many of the other components.
+TAIL_COMPONENTS = 2
 
 
 @dataclass(frozen=True)
@@ -50,14 +54,17 @@ class Outcome:
     statistics
         The combined statistic of the sample, and then those of its permutations.
     lag
-        The lag with most inverse. A positive one pairs x with y that many rows later.
+        The lag with most evidence. A positive one pairs x with y that many rows later.
     wavelet_pairs
         Where the dependence is.
+    log_tail
+        Computes the log of a p-value by formula, for exchangeable rows: see `tail`.
     """
 
     statistics: Floats
     lag: int
     wavelet_pairs: WaveletPairs
+    log_tail: Callable[[], float]
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,7 @@ def permutation_test(
     x, y = (y, x) if swap else (x, y)
     freedom = n - (1 if strata is None else int(strata.max()) + 1)
     problem, components = _problem(_feature_maps(x, y, strata, rng, execution.portion(0)), freedom)
+    features = problem.x, problem.y
     if strata is not None:
         problem = replace(problem, y=centred_within(problem.y, strata, execution))
     design = exchange.design(problem, n_resamples + 1, rng)
@@ -118,11 +126,39 @@ def permutation_test(
         -2 * np.log(lag_weights),
         freedom,
     )
+    subtables, tables = problem.subtables, runs[reach].tables
+    promise = np.lexsort([by_lag[:, reach, 0], weights[:, reach] * inverse[:, reach, 0]])[::-1]
+
+    def tail() -> float:
+        chosen = _tail_components(components, promise)
+        sizes, total = (features[0].size, features[1].size), sum(c.weight for c in components)
+        own = [tables[subtables.index(_subtable(c.ranges))] for c in chosen]
+        forms = [
+            QuadraticForm.best_of(table, (c.x, c.y), sizes, c.weight / total, freedom)
+            for c, table in zip(chosen, own, strict=True)
+        ]
+        return log_tail(forms, *features, strata, freedom)
+
     return Outcome(
         harmonic_mean_statistic(inverse.reshape(weights.size, -1), weights.ravel()),
         int(-lags[at] if swap else lags[at]),
         pairs.transposed() if swap else pairs,
+        tail,
     )
+
+
+def _tail_components(
+    components: Sequence[ComponentStatistic], promise: Indices
+) -> list[ComponentStatistic]:
+    """The trend, and the first few others in the order of their `promise`.
+
+    Half of the trend's weight goes to its best single pair of features, whose large-deviation
+    statistic can exceed n, as z² cannot. In a few dozen rows, that is what reaches small p-values.
+    """
+    at = next(i for i, each in enumerate(components) if each.component.x is Transform.TREND)
+    trend = replace(components[at], weight=components[at].weight / 2)
+    single = replace(trend, x=Contrasts(trend.x.features), y=Contrasts(trend.y.features))
+    return [trend, single, *(components[i] for i in promise[promise != at][:TAIL_COMPONENTS])]
 
 
 def _feature_maps(
