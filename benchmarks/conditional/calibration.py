@@ -56,9 +56,9 @@ def boston():
 def rejections(sample: Sample):
     """Whether each rule rejects. No allowance lowers a p-value."""
     statistics = sample.statistics()
-    if statistics is None or statistics.evidence(Allowance(0, 0, 0, 0)).pvalue > 0.05:
+    if statistics is None or statistics.evidence(Allowance(0, 0, 0, 0)).pvalue[0] > 0.05:
         return [False] * len(GRID)
-    return [statistics.evidence(rule).pvalue <= 0.05 for rule in GRID]
+    return [statistics.evidence(rule).pvalue[0] <= 0.05 for rule in GRID]
 
 
 def main():
@@ -70,7 +70,7 @@ def main():
     rates = {name: np.mean(rows, axis=0) for name, rows in found.items()}
     excess = sum(np.maximum(rates[name] - limit, 0) for name, limit in LIMITS.items())
     textbook = boston().statistics()
-    excess += [textbook.evidence(rule).pvalue > 2e-4 for rule in GRID]
+    excess += [textbook.evidence(rule).pvalue[0] > 2e-4 for rule in GRID]
     power = np.mean([rate for name, rate in rates.items() if name not in LIMITS], axis=0)
     print(*rates, sep=", ")
     for k in np.lexsort([-power, excess])[:8]:

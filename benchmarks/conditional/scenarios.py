@@ -46,7 +46,9 @@ class Sample:
     def statistics(self):
         """Those of the regression test, before the allowance; None if x or y is constant."""
         variables, z = dict(enumerate(map(self.columns, "xy"))), prepare(*self.columns("z"))
-        return pair_statistics(variables, [(0, 1)], z, Execution())[0]
+        return next(
+            (found for _, found in pair_statistics(variables, [(0, 1)], z, Execution())), None
+        )
 
 
 Scenario = Callable[[int, int, np.random.Generator], Sample]

@@ -48,7 +48,9 @@ def sidak(log_bonferroni: Floats, largest_weight: Floats) -> Floats:
     return np.where(log_bonferroni < -_SIDAK_LIMIT, log_bonferroni, logs)
 
 
-def simes(pvalues: Floats, weights: Floats) -> float:
-    """The weighted Simes p-value: the least (p Σ w / w)₍ₖ₎ / k, or 1 if there are none."""
-    scaled = np.sort(pvalues * weights.sum() / weights)
-    return float(np.min(scaled / np.arange(1, len(scaled) + 1), initial=1.0))
+def simes(pvalues: Floats, weights: Floats) -> Floats:
+    """The weighted Simes p-value: the least (p Σ w / w)₍ₖ₎ / k over the weights above 0, or 1."""
+    scaled = np.full(pvalues.shape, np.inf)
+    np.divide(pvalues * weights.sum(axis=0), weights, out=scaled, where=weights > 0)
+    least: Floats = np.min(np.sort(scaled.T) / np.arange(1, len(scaled) + 1), axis=-1, initial=1.0)
+    return least

@@ -53,10 +53,15 @@ def test_the_spectrum_is_that_of_the_laplace_kernel(distinct):
     assert quantiles == pytest.approx(stats.rankdata(prepared.numeric.T, axis=0) / 60, abs=0.04)
     places = np.c_[quantiles, np.eye(3)[group] / 4]
     kernel, spectrum = np.exp(-6 * cdist(places, places, "cityblock") / 3), Spectrum.of(prepared)
-    basis = spectrum._coordinates(np.eye(60))
+    basis = spectrum.coordinates(np.eye(60))
     np.testing.assert_allclose(basis @ basis.T, np.eye(60), atol=1e-10)
-    np.testing.assert_allclose((basis * spectrum.eigenvalues) @ basis.T, kernel, atol=1e-10)
-    np.testing.assert_allclose(np.sum(basis**2, axis=0), spectrum.dimensions, atol=1e-10)
+    np.testing.assert_allclose(spectrum._functions(basis), np.eye(60), atol=1e-10)
+    exact = np.diag(basis.T @ kernel @ basis)
+    np.testing.assert_allclose((basis * exact) @ basis.T, kernel, atol=1e-10)
+    rounded = spectrum.eigenvalues @ spectrum.bands
+    assert exact == pytest.approx(rounded, rel=2**0.125 - 1, abs=1e-6)
+    dimensions = spectrum.bands @ np.sum(basis**2, axis=0)
+    np.testing.assert_allclose(dimensions, spectrum.dimensions, atol=1e-10)
 
 
 def test_the_mixed_model_splits_noise_from_a_rough_function():
@@ -91,7 +96,8 @@ def test_without_curves_the_trend_has_the_pvalue_of_least_squares():
     a, b = (v - np.polyval(np.polyfit(z, v, 1), z) for v in (e, 0.2 * e + f))
     r = np.corrcoef(a, b)[0, 1]
     expected = 2 * stats.t.sf(r * np.sqrt(197 / (1 - r * r)), 197)
-    assert np.log(found.pvalues(found.squares)[trend]) == pytest.approx(np.log(expected), rel=0.1)
+    each = found.pvalues(found.squares, found.weights > 0)
+    assert np.log(each[trend, 0]) == pytest.approx(np.log(expected), rel=0.1)
     assert found.evidence().robustness_value == pytest.approx(robustness_value(r * r), abs=0.02)
 
 

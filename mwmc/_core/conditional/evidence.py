@@ -1,19 +1,17 @@
-"""From two variables' sums of products to one p-value."""
+"""From sums of products to p-values. Pairs of variables run along the last axis."""
 
 import sys
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betainc, chdtrc
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Indices, Mask
 from ..combination import simes
-from ..components import Transform, trend_factor, weighted_components
 from ..linalg import LEAST_VARIANCE, inverse_deviations
+from .crossing import Crossing
 from .sums import Sums
-from .variables import Variable
 
 
 class Allowance(NamedTuple):
@@ -46,39 +44,42 @@ class Evidence:
     testable: bool = True
 
 
-@dataclass(frozen=True)
-class Margin:
-    """A variable, with the sums of products of its own scores over all boxes."""
+class Evidences(NamedTuple):
+    """The fields of `Evidence`, for many pairs."""
 
-    variable: Variable
-    gram: Floats
+    pvalue: Floats
+    coefficient: Floats
+    allowance: Floats
+    robustness_value: Floats
+    testable: Mask
 
-    @cached_property
-    def scales(self) -> Floats:
-        return inverse_deviations(self.gram.diagonal())
+    def each(self) -> list[Evidence]:
+        return list(map(Evidence, *(field.tolist() for field in self)))
 
-    @cached_property
-    def traces(self) -> Floats:
-        """For each set of features, their number k and, of their correlations R, tr(R²) / k and
-        tr(R³) / k."""
-        sets, correlations = self.variable.sets, self.gram * np.outer(self.scales, self.scales)
-        traces = np.ones((3, len(sets)))
-        traces[0] = sets @ (self.scales > 0)
-        for j in np.flatnonzero(traces[0] > 1):
-            members = np.flatnonzero(sets[j])
-            r = correlations[members][:, members]
-            traces[1:, j] = np.vdot(r, r) / traces[0, j], np.vdot(r @ r, r) / traces[0, j]
-        return traces
+
+def traces(sets: Floats, gram: Floats) -> Floats:
+    """For each set of features, their number k and, of their correlations R, tr(R²) / k and
+    tr(R³) / k. From the variables' Gram matrices, with shape (3, sets, variables)."""
+    scales = inverse_deviations(gram.diagonal(0, 1, 2))
+    correlations = gram * scales[:, :, None] * scales[:, None, :]
+    found = np.ones((3, len(sets), len(gram)))
+    found[0] = sets @ (scales.T > 0)
+    for j in np.flatnonzero(found[0].max(axis=1) > 1):
+        members, several = np.flatnonzero(sets[j]), found[0, j] > 1
+        r = correlations[several][:, members[:, None], members]
+        found[1:, j, several] = np.sum([r * r, (r @ r) * r], axis=(2, 3)) / found[0, j, several]
+    return found
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """An entry for each set of x's features that meets a set of y's.
+    """A row for each statistic of a `Crossing`, and a column for each pair of variables.
 
     Attributes
     ----------
     weights, trends
-        Its weight in the combination, and its share of the trend's weight.
+        Its weight in the combination, and its share of the trend's weight. Both are 0 if it has
+        no features.
     squares, degrees, shapes
         Its sum of squared z-scores, scaled so that its null law has the mean and variance of
         chi-squared with these `degrees`; and the degrees that would give that law's skewness.
@@ -100,100 +101,107 @@ class Statistics:
     neighbour_bias: Floats
     term_bias: Floats
     neighbour_error: Floats
-    coefficient: float
+    coefficient: Floats
 
     @classmethod
-    def of(cls, x: Margin, y: Margin, sums: Sums, n: int) -> "Statistics":
-        x_sets, y_sets = x.variable.sets, y.variable.sets
-        weights, trends = _weights(x.variable, y.variable, n)
-        used = (weights > 0) & (x_sets @ sums.modelled @ y_sets.T > LEAST_VARIANCE)
+    def of(cls, crossing: Crossing, sums: Sums, x: Floats, y: Floats) -> "Statistics":
+        """`x` and `y` are the `traces` of each pair's variables."""
+        pooled = crossing.pooled
+        used = pooled(sums.modelled) > LEAST_VARIANCE
 
-        def pooled(table: Floats) -> Floats:
-            totals: Floats = (x_sets @ table @ y_sets.T)[used]
-            return totals
+        def positive(table: Floats) -> Floats:
+            return np.where(used, pooled(table), 1)
 
         # A cell of a sparse table counts less, so that one coincidence there does not stand out.
         precisions = 1 / (sums.modelled + sums.coincidences + LEAST_VARIANCE)
         shares, along = sums.modelled * precisions, sums.products * precisions
-        sizes, second, third = (
-            np.outer(a, b)[used] for a, b in zip(x.traces, y.traces, strict=True)
-        )
-        mean, variance = pooled(shares), 2 * pooled(shares**2) * second
-        skew = 8 * pooled(shares**3) * third + 4 * pooled(shares**2 * (1 - shares))
+        sizes, second, third = x[:, crossing.x_sets] * y[:, crossing.y_sets]
+        squared = shares * shares
+        mean, seconds, thirds = positive(shares), positive(squared), positive(squared * shares)
+        variance, skew = 2 * seconds * second, 8 * thirds * third + 4 * (seconds - thirds)
         # A correlation r itself raises the mean squared product of normal variables to 1 + 2r².
-        correlations = sums.products * np.outer(x.scales, y.scales)
-        expected = pooled(shares * (1 + 2 * correlations**2))
+        scatter = sums.x_squares * sums.y_squares
+        r_squared = sums.products**2 / np.where(scatter > LEAST_VARIANCE, scatter, np.inf)
+        expected = mean + 2 * pooled(shares * r_squared)
         inflation = np.maximum(pooled(sums.observed * precisions) / expected, 1)
         unit = inflation * variance / (2 * mean)
         squares = pooled(sums.products * along) / unit
         lengths = unit * np.sqrt(squares) + LEAST_VARIANCE
         return cls(
-            weights=weights[used],
-            trends=trends[used],
+            weights=crossing.weights[:, None] * used,
+            trends=crossing.trends[:, None] * used,
             squares=squares,
             degrees=2 * mean**2 / variance,
-            shapes=8 * variance**3 / skew**2,
+            shapes=8 * variance * (variance / skew) ** 2,
             single=sizes == 1,
-            freedom=pooled(np.outer(x.gram.diagonal(), y.gram.diagonal())) / pooled(sums.usual),
+            freedom=positive(scatter) / positive(sums.usual),
             inflation=inflation,
             neighbour_bias=pooled(sums.neighbour_bias * along) / lengths,
             term_bias=pooled(sums.term_bias * along) / lengths,
             neighbour_error=pooled(sums.neighbour_error * np.abs(along)) / lengths,
-            coefficient=float(np.abs(correlations[x_sets.T @ used @ y_sets > 0]).max(initial=0)),
+            coefficient=np.sqrt(np.max(r_squared * (shares > 0), axis=0)),
         )
 
-    def pvalues(self, squares: Floats) -> Floats:
-        """Student's t for one pair of features, and otherwise Pearson's type III law."""
-        unexplained = np.clip(1 - squares / self.freedom, LEAST_VARIANCE, 1)
-        student = betainc(np.maximum(self.freedom - 1, 1) / 2, 0.5, unexplained)
-        shifted = self.shapes + (squares - self.degrees) * np.sqrt(self.shapes / self.degrees)
-        return np.where(self.single, student, chdtrc(self.shapes, np.maximum(shifted, 0)))
+    def pvalues(self, squares: Floats, wanted: Mask) -> Floats:
+        """Student's t for one pair of features, and otherwise Pearson's type III law.
 
-    def evidence(self, rule: Allowance = ALLOWANCE) -> Evidence:
+        Those that are not `wanted` are 1.
+        """
+        found, one, several = np.ones_like(squares), wanted & self.single, wanted & ~self.single
+        freedom, shapes, degrees = self.freedom[one], self.shapes[several], self.degrees[several]
+        unexplained = np.clip(1 - squares[one] / freedom, LEAST_VARIANCE, 1)
+        found[one] = betainc(np.maximum(freedom - 1, 1) / 2, 0.5, unexplained)
+        shifted = shapes + (squares[several] - degrees) * np.sqrt(shapes / degrees)
+        found[several] = chdtrc(shapes, np.maximum(shifted, 0))
+        return found
+
+    def evidence(self, rule: Allowance = ALLOWANCE) -> Evidences:
         """Shorten each statistic's signal by its allowance, and combine the p-values."""
-        if not len(self.weights):
-            return Evidence(testable=False)
+        used = self.weights > 0
         signals = np.sqrt(np.maximum(self.squares - self.degrees + 1, LEAST_VARIANCE))
+        allowances = self._allowances(signals, rule)
+        left, allowed = np.maximum(signals - allowances, 0) ** 2, used & (allowances > 0)
+        before = self.pvalues(self.squares, used)
+        pvalues = np.where(allowed, self.pvalues(self.squares - signals**2 + left, allowed), before)
+        leading, best = self._strongest(before, signals), self._strongest(pvalues, left)
+        testable, pairs = np.count_nonzero(used, axis=0) > 0, np.arange(used.shape[1])
+        r_squared = left[best, pairs] * self.inflation[best, pairs] / self.freedom[best, pairs]
+        return Evidences(
+            pvalue=np.maximum(simes(pvalues, self.weights), sys.float_info.min),
+            coefficient=np.minimum(self.coefficient, 1),
+            allowance=allowances[leading, pairs] * testable,
+            robustness_value=robustness_value(r_squared) * testable,
+            testable=testable,
+        )
+
+    def _allowances(self, signals: Floats, rule: Allowance) -> Floats:
         unseen = rule.reach * self.neighbour_error**2
         biases = np.clip(rule.terms * self.term_bias, -unseen, unseen)
         # Near a correlation of 1, roughness that one variable has by chance is the other's too.
-        alike = self.single * np.minimum(self.squares / self.freedom, 1) ** 3
-        by_chance = 2 * alike * self.neighbour_error
+        alike = self.single * np.minimum(self.squares / self.freedom, 1)
+        by_chance = 2 * alike * alike * alike * self.neighbour_error
         neighbours = self.neighbour_bias - np.clip(self.neighbour_bias, -by_chance, by_chance)
         biases += rule.neighbours * neighbours
         # A missed mean also shows in spreads and shapes, in a direction that is not known.
-        of_means = self.trends @ np.abs(biases) / (self.trends.sum() or 1)
+        total = self.trends.sum(axis=0)
+        of_means = np.sum(self.trends * np.abs(biases), axis=0) / np.where(total > 0, total, 1)
         biases *= np.sqrt(self.squares) / signals
         biases = np.where(self.trends > 0, biases, np.maximum(biases, of_means))
         # Where near rows measure a bias precisely, none of it need be tolerated.
         evident = neighbours - _CHANCE * self.neighbour_error
-        allowances = np.maximum(np.maximum(biases - rule.tolerance, evident), 0)
-        left = np.maximum(signals - allowances, 0) ** 2
-        pvalues = self.pvalues(self.squares - signals**2 + left)
-        leading = np.lexsort([-signals, self.pvalues(self.squares) / self.weights])[0]
-        best = np.lexsort([-left, pvalues / self.weights])[0]
-        return Evidence(
-            pvalue=max(simes(pvalues, self.weights), sys.float_info.min),
-            coefficient=min(self.coefficient, 1.0),
-            allowance=float(allowances[leading]),
-            robustness_value=robustness_value(
-                left[best] * self.inflation[best] / self.freedom[best]
-            ),
-        )
+        allowances: Floats = np.maximum(np.maximum(biases - rule.tolerance, evident), 0)
+        return allowances
+
+    def _strongest(self, pvalues: Floats, signals: Floats) -> Indices:
+        """Each pair's statistic with the least p-value for its weight, and then the most signal."""
+        used = self.weights > 0
+        scaled = np.where(used, pvalues, np.inf) / np.where(used, self.weights, 1)
+        best: Indices = np.where(scaled == scaled.min(axis=0), signals, -1).argmax(axis=0)
+        return best
 
 
-def robustness_value(r_squared: float) -> float:
+def robustness_value(r_squared: Floats) -> Floats:
     """(√(f⁴ + 4f²) - f²) / 2 with f² = R² / (1 - R²) (Cinelli and Hazlett 2020), also at R² = 1."""
-    r = min(r_squared, 1) ** 0.5
-    return float(2 * r / (r + (4 - 3 * r * r) ** 0.5))
-
-
-def _weights(x: Variable, y: Variable, n: int) -> tuple[Floats, Floats]:
-    """For each pair of sets, its weight from all components, and its share of the trend's."""
-    trends = np.outer(x.weights[Transform.TREND], y.weights[Transform.TREND])
-    weights = np.zeros_like(trends)
-    for component, weight in weighted_components("conditional"):
-        if component.x in x.weights and component.y in y.weights:
-            weight *= trend_factor("conditional", n) if component.x is Transform.TREND else 1
-            weights += weight * np.outer(x.weights[component.x], y.weights[component.y])
-    return weights, trends
+    r = np.sqrt(np.minimum(r_squared, 1))
+    value: Floats = 2 * r / (r + np.sqrt(4 - 3 * r * r))
+    return value

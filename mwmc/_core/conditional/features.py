@@ -40,7 +40,7 @@ class Features:
     residuals: FloatArray
     variances: FloatArray
     scores: FloatArray
-    weights: FloatArray
+    weights: Floats
     roughness: Floats
     regressions: tuple[Regression, ...]
     regressed: Indices
@@ -53,7 +53,7 @@ class Features:
             xp.concat([one.residuals for one in each]),
             xp.concat([one.variances for one in each]),
             xp.concat([one.scores for one in each]),
-            xp.concat([one.weights for one in each]),
+            np.concatenate([one.weights for one in each]),
             np.concatenate([one.roughness for one in each]),
             tuple(regression for one in each for regression in one.regressions),
             np.concatenate([one.regressed + at for one, at in zip(each, starts, strict=True)]),
@@ -141,7 +141,7 @@ def _residualised(
         residuals=rows * mask,
         variances=xp.maximum(variances, 0.0),
         scores=filtered.scores * mask,
-        weights=filtered.weights * mask,
+        weights=filtered.weights * present[:, None],
         roughness=filtered.roughness,
         regressions=tuple(regressions),
         regressed=np.arange(len(regressions)),

@@ -7,14 +7,25 @@ that variance removes the function as well as is possible.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, IntArray, as_floats, namespace, rows_at, to_device, to_host
-from ..groups import Groups
+from ..arrays import (
+    BoolArray,
+    FloatArray,
+    Floats,
+    Indices,
+    IntArray,
+    as_floats,
+    namespace,
+    to_device,
+    to_host,
+)
+from ..groups import Groups, indicators
 from ..linalg import LEAST_VARIANCE, Span
 from ..regression.confounders import Confounders, k_d_tree
+from .gaps import Gaps
 
 # The kernel is cut into leaves of so many points. Time grows with their size, so many points,
 # which lie closer anyway, get smaller leaves.
@@ -25,6 +36,11 @@ _DECAY = 6.0
 _RATIOS = np.append(0, np.geomspace(0.1, 1e5, 19))
 _PRIOR = (1 + _RATIOS / 10) ** -0.25
 _PRIOR[0] = _PRIOR[1:].sum()
+# λ is rounded by up to 9%, so that variances are sums over a few bands and not over the rows.
+# Below the least, a·λ is small beside σ² at every ratio.
+_BANDS_AN_OCTAVE, _LEAST_EIGENVALUE = 4, 0.1 / _RATIOS[-1]
+# Rounds of predicting missing values and fitting the variances again.
+_IMPUTATIONS = 4
 
 
 @dataclass(frozen=True)
@@ -36,13 +52,14 @@ class Filtered:
     scores
         Those quotients, scaled so that a row's sum of squares is its degrees of freedom.
     weights
-        The product of two independent scores has the product of their weights as its variance.
+        Over one band, the sum of products of two independent rows of scores has the product of
+        their weights as its variance.
     noise, roughness
         The posterior means of σ², for residuals of variance 1, and of a, on the scores' scale.
     """
 
     scores: FloatArray
-    weights: FloatArray
+    weights: Floats
     noise: Floats
     roughness: Floats
 
@@ -53,19 +70,26 @@ class Spectrum:
 
     Attributes
     ----------
-    leaves, vectors
-        Each leaf's points, and its eigenvectors as weights on their sums. A short leaf is padded
-        by a point of weight 0.
+    leaves, places, vectors
+        Each leaf's points; each point's place among those; and each leaf's eigenvectors, as weights
+        on the points' sums. A short leaf is padded by a point of weight 0.
+    bands
+        For each band of equal λ, a row with a 1 for each of its coordinates. Deviations of rows
+        from the mean of their point are the last coordinates, with λ = 0.
     eigenvalues, dimensions
-        For each coordinate, its λ and the variance that noise gives it. Deviations of rows from
-        the mean of their point come last, with λ = 0.
+        Each band's λ, and the sum of squares that noise gives it.
+    gaps
+        Those of the variable that is to be filtered, if it has any.
     """
 
     ties: Groups
     leaves: IntArray
+    places: IntArray
     vectors: FloatArray
-    eigenvalues: FloatArray
-    dimensions: FloatArray
+    bands: FloatArray
+    eigenvalues: Floats
+    dimensions: Floats
+    gaps: Gaps | None = None
 
     @classmethod
     def of(cls, z: Confounders) -> "Spectrum":
@@ -92,56 +116,102 @@ class Spectrum:
             eigenvalues = xp.concat([eigenvalues, xp.zeros_like(within)])
             dimensions = xp.concat([dimensions, within])
         vectors /= xp.maximum(roots, 1.0)[:, :, None]
-        return cls(ties, to_device(members, points), vectors, eigenvalues, dimensions)
+        rounded, codes = _banded(to_host(eigenvalues))
+        bands = indicators(to_device(codes, points), len(rounded))
+        places = np.flatnonzero(filled)[np.argsort(members[filled])]
+        leaves, at = to_device(members, points), to_device(places, points)
+        return cls(ties, leaves, at, vectors, bands, rounded, to_host(bands @ dimensions))
+
+    def at(self, present: BoolArray) -> "Spectrum":
+        """For a variable that has only these rows."""
+        return replace(self, gaps=Gaps.of(present))
 
     def filtered(self, rows: FloatArray, spans: Sequence[Span], kept: Floats) -> Filtered:
         """Standardised residuals, which have `kept` a share of their degrees of freedom.
 
         The first row is free of the first span, and the others of the last, which extends it.
         """
-        xp, size = namespace(rows), rows.shape[0]
-        coordinates = self._coordinates(xp.concat([rows, spans[-1].with_constant]))
-        squares = coordinates[size:, :] ** 2
-        used = xp.stack([xp.sum(squares[: 1 + span.basis.shape[0], :], axis=0) for span in spans])
-        freedom = rows_at(xp.maximum(self.dimensions - used, 0.0), np.minimum(np.arange(size), 1))
+        xp, (size, n) = namespace(rows), rows.shape
+        both = xp.concat([rows, spans[-1].with_constant])
+        both = self.coordinates(self.gaps.filled(both) if self.gaps else both)
+        coordinates, squares = both[:size, :], self._by_band(both * both)
+        used = np.array([squares[size:][: 1 + span.basis.shape[0]].sum(axis=0) for span in spans])
+        dimensions = self.dimensions * (n / self.ties.codes.shape[0])
+        freedom = np.maximum(dimensions - used, 0)[np.minimum(np.arange(size), 1)]
         swept = spans[0].groups.count - 1 if spans[0].groups else 0
-        freedom *= to_device(kept[:, None] * (1 - swept / rows.shape[1]), rows)
-        return _fitted(coordinates[:size, :], freedom, self.eigenvalues)
+        freedom *= kept[:, None] * (1 - swept / n)
+        noise, roughness, precisions = _fitted(squares[:size], freedom, self.eigenvalues)
+        for _ in range(_IMPUTATIONS if self.gaps else 0):
+            coordinates = self._imputed(coordinates, precisions)
+            squares = self._by_band(coordinates * coordinates)
+            noise, roughness, precisions = _fitted(squares, freedom, self.eigenvalues)
+        lengths = np.vecdot(precisions**2, squares[:size]) + LEAST_VARIANCE
+        scales = precisions * np.sqrt(freedom.sum(axis=1) / lengths)[:, None]
+        scores = coordinates * (to_device(scales, rows) @ self.bands)
+        return Filtered(scores, precisions * np.sqrt(freedom), noise, roughness)
 
-    def _coordinates(self, rows: FloatArray) -> FloatArray:
+    def coordinates(self, rows: FloatArray) -> FloatArray:
         """Functions of the sample in the eigenbasis. Their inner products stay the same."""
-        xp, ties, count = namespace(rows), self.ties, rows.shape[0]
+        xp, ties = namespace(rows), self.ties
         if ties.count < rows.shape[1]:
             means, deviations = ties.means_and_deviations(rows)
             sums = means * ties.sizes
         else:
             sums, deviations = xp.take(rows, ties.representatives, axis=1), rows[:, :0]
         by_leaf = xp.take(sums, xp.reshape(self.leaves, (-1,)), axis=1)
-        by_leaf = xp.permute_dims(xp.reshape(by_leaf, (count, *self.leaves.shape)), (1, 0, 2))
-        rotated = xp.reshape(xp.permute_dims(by_leaf @ self.vectors, (1, 0, 2)), (count, -1))
-        return xp.concat([rotated, deviations], axis=1)
+        return xp.concat([_rotated(by_leaf, self.vectors), deviations], axis=1)
+
+    def _functions(self, coordinates: FloatArray) -> FloatArray:
+        """The inverse of `coordinates`."""
+        xp, count = namespace(coordinates), self.leaves.size
+        by_leaf = _rotated(coordinates[:, :count], self.vectors.mT)
+        means = self.ties.at_rows(xp.take(by_leaf, self.places, axis=1))
+        return means + coordinates[:, count:] if count < coordinates.shape[1] else means
+
+    def _by_band(self, values: FloatArray) -> Floats:
+        return to_host(values @ self.bands.T)
+
+    def _imputed(self, coordinates: FloatArray, precisions: Floats) -> FloatArray:
+        """One step of steepest descent on Σ precision · coordinate², moving the missing values.
+
+        At the minimum they are kriging's predictions, and the scores are those of the other rows.
+        """
+        assert self.gaps
+        xp, weights = namespace(coordinates), to_device(precisions, coordinates) @ self.bands
+        gradients = coordinates * weights
+        steps = self.coordinates(self._functions(gradients) * (1 - self.gaps.present))
+        curvatures = xp.vecdot(steps * weights, steps) + LEAST_VARIANCE
+        return coordinates - steps * (xp.vecdot(steps, gradients) / curvatures)[:, None]
 
 
-def _fitted(coordinates: FloatArray, freedom: FloatArray, eigenvalues: FloatArray) -> Filtered:
-    """Fit the variances freedom · (σ² + a·λ) to each row of coordinates, and divide by them.
+def _rotated(rows: FloatArray, matrices: FloatArray) -> FloatArray:
+    """The rows times the block-diagonal matrix with these blocks."""
+    xp, count = namespace(rows), rows.shape[0]
+    by_block = xp.permute_dims(xp.reshape(rows, (count, *matrices.shape[:2])), (1, 0, 2))
+    return xp.reshape(xp.permute_dims(by_block @ matrices, (1, 0, 2)), (count, -1))
 
-    `freedom` is the share of each coordinate that the regression left, which makes this close to
-    restricted maximum likelihood (Patterson and Thompson 1971).
+
+def _banded(eigenvalues: Floats) -> tuple[Floats, Indices]:
+    """The distinct values of λ once it is rounded, and each one's place among them."""
+    steps = np.round(np.log2(np.maximum(eigenvalues, _LEAST_EIGENVALUE)) * _BANDS_AN_OCTAVE)
+    rounded = 2 ** (steps / _BANDS_AN_OCTAVE) * (eigenvalues > _LEAST_EIGENVALUE)
+    return np.unique(rounded, return_inverse=True)
+
+
+def _fitted(squares: Floats, freedom: Floats, eigenvalues: Floats) -> tuple[Floats, Floats, Floats]:
+    """Fit freedom · (σ² + a·λ) to each row of the bands' sums of squares.
+
+    `freedom` is the dimension of each band that the regression left, which makes this close to
+    restricted maximum likelihood (Patterson and Thompson 1971). Returns `noise` and `roughness` as
+    in `Filtered`, and the inverse variances, scaled to a mean of 1.
     """
-    xp = namespace(coordinates)
-    grid = 1 / (1 + to_device(_RATIOS[:, None], eigenvalues) * eigenvalues)
-    degrees = xp.sum(freedom, axis=1)
-    counts = np.maximum(to_host(degrees)[:, None], 1)
-    noises = to_host((coordinates * coordinates) @ grid.T) / counts + LEAST_VARIANCE
-    deviances = counts * np.log(noises) - to_host(freedom @ xp.log(grid).T)
+    grid, degrees = 1 / (1 + np.outer(_RATIOS, eigenvalues)), freedom.sum(axis=1)
+    counts = np.maximum(degrees[:, None], 1)
+    noises = squares @ grid.T / counts + LEAST_VARIANCE
+    deviances = counts * np.log(noises) - freedom @ np.log(grid).T
     posterior = _PRIOR * np.exp((deviances.min(axis=1, keepdims=True) - deviances) / 2)
     noises *= posterior / posterior.sum(axis=1, keepdims=True)
     ratios = noises @ _RATIOS / noises.sum(axis=1)
-    precisions = 1 / (1 + to_device(ratios[:, None], eigenvalues) * eigenvalues)
-    scales = (degrees + LEAST_VARIANCE) / (xp.vecdot(precisions, freedom) + LEAST_VARIANCE)
-    precisions *= scales[:, None]
-    scores = coordinates * precisions
-    scores *= xp.sqrt(degrees / (xp.vecdot(scores, scores) + LEAST_VARIANCE))[:, None]
-    return Filtered(
-        scores, precisions * xp.sqrt(freedom), noises.sum(axis=1), ratios / to_host(scales)
-    )
+    precisions = 1 / (1 + np.outer(ratios, eigenvalues))
+    scales = (degrees + LEAST_VARIANCE) / (np.vecdot(precisions, freedom) + LEAST_VARIANCE)
+    return noises.sum(axis=1), ratios / scales, precisions * scales[:, None]

@@ -1,9 +1,9 @@
 """A variable of any type as the columns that are regressed, and its features' places."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import combinations
 from math import comb
 
@@ -93,11 +93,15 @@ class Variable:
         categorical: Sequence[bool],
         z: Confounders,
         modifiers: int,
+        brief: bool = False,
     ) -> "Variable":
-        """For a scalar, vector, categorical or mixed variable. Constant columns play no part."""
+        """For a scalar, vector, categorical or mixed variable. Constant columns play no part.
+
+        A `brief` one has only trends, spreads and shapes.
+        """
         used = dict.fromkeys(entry.x for entry, _ in weighted_components("conditional"))
         special = (*_OF_RESIDUALS, *PRODUCTS_OF_TRENDS)
-        detailed = len(columns) <= _MOST_DETAILED
+        detailed = len(columns) <= _MOST_DETAILED and not brief
         of_ranks = tuple(t for t in used if t not in special and detailed)
         layout, responses, trends = _Layout(), list[Numeric | Indicator](), list[list[int]]()
         owners: list[int] = []
@@ -118,6 +122,12 @@ class Variable:
             layout.assign([Transform.TREND, Transform.LINE], together, len(trends))
             layout.assign([Transform.PRODUCTS], layout.reserve(len(interactions)), len(trends))
         return cls(tuple(responses), interactions, *layout.matrices())
+
+    @cached_property
+    def layout(self) -> Hashable:
+        """Variables that agree in this have the same regressions, features and statistics."""
+        weights = tuple((transform, each.tobytes()) for transform, each in self.weights.items())
+        return tuple(map(type, self.responses)), self.sets.shape, self.sets.tobytes(), weights
 
 
 def _responses(

@@ -61,6 +61,11 @@ class Confounders:
         return self.numeric.shape[0] + len(self.codes)
 
     @cached_property
+    def rows_needed(self) -> int:
+        further = sum(count_distinct(column) - 1 for column in self.codes)
+        return SPARE_ROWS + 3 * self.numeric.shape[0] + further
+
+    @cached_property
     def ties(self) -> Groups:
         """The rows that are equal in z. Each group is one *point*."""
         xp = namespace(self.numeric)
@@ -166,14 +171,14 @@ def prepare(columns: Sequence[FloatArray], categorical: Sequence[bool]) -> Confo
             codes.append(column)
     scores = stacked(numeric, columns[0])
     scores = rows_at(scores, independent_rows(scores))
-    needed = SPARE_ROWS + 3 * scores.shape[0] + sum(count_distinct(column) - 1 for column in codes)
-    if scores.shape[1] < needed:
+    z = Confounders(scores, tuple(codes))
+    if z.n < z.rows_needed:
         raise TooFewRowsError(
-            f"too few rows to condition on `given`: it needs at least {needed} ({SPARE_ROWS}, "
-            "plus 3 for each numeric or two-valued column and 1 for each further category) and "
-            f"there are {scores.shape[1]}. Condition on fewer columns or merge rare categories."
+            f"too few rows to condition on `given`: it needs at least {z.rows_needed} "
+            f"({SPARE_ROWS}, plus 3 for each numeric or two-valued column and 1 for each further "
+            f"category) and there are {z.n}. Condition on fewer columns or merge rare categories."
         )
-    return Confounders(scores, tuple(codes)).canonical()
+    return z.canonical()
 
 
 def k_d_tree(points: Floats, weights: Floats, most: int) -> list[Indices]:
