@@ -35,7 +35,8 @@ PREVIEW_ROWS = 5000
 class Column:
     """Real numbers of any dtype, counted from `origin`; or codes, which index `labels`.
 
-    Rows that are `missing` hold an arbitrary value.
+    Rows that are `missing` hold an arbitrary value. `declared` holds a nominal column's labels in
+    the order that its source declares, if it does.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Column:
     kind: Kind = "numeric"
     labels: tuple[str, ...] = ()
     origin: Origin = 0
+    declared: tuple[str, ...] = ()
 
     def restore(self, value: float) -> DataValue:
         """One of `values` in the data's units."""

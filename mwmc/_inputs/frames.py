@@ -1,6 +1,7 @@
 """Series and frames of Polars, pandas and Arrow, through narwhals."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import narwhals.stable.v2 as nw
@@ -52,7 +53,10 @@ def _read_series(name: str, series: nw.Series[Any], as_labels: bool) -> Column:
     if dtype in (nw.Categorical, nw.Enum):
         if nw.is_ordered_categorical(series):
             return ordered_column(name, series.to_list(), series.cat.get_categories().to_list())
-        return nominal_column(name, series.to_list())
+        column = nominal_column(name, series.to_list())
+        if series.implementation.is_polars():  # the order of its categories is arbitrary
+            return column
+        return replace(column, declared=tuple(map(str, series.cat.get_categories().to_list())))
     if isinstance(dtype, nw.Datetime) and dtype.time_zone:
         series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     in_numpy = dtype.is_numeric() or dtype in (nw.Boolean, nw.Date, nw.Datetime, nw.Duration)
