@@ -9,7 +9,7 @@ import numpy as np
 
 from .._core.arrays import FloatArray, Indices, IntArray, as_floats, namespace, to_device
 from .._core.bases.scaling import robustly_standardised
-from .._core.conditional.box import modifiers_of as modifiers_of
+from .._core.conditional.box import modifiers_of
 from .._core.effects.adjustment import Adjustment
 from .._core.effects.components import components
 from .._core.effects.intervals import Estimate, slope, trend
@@ -175,7 +175,7 @@ class Adjuster:
         return boxes, [Design.of(self._z.within(rows)) for rows in boxes]
 
     @cached_property
-    def modifiers_of(self) -> FloatArray:
+    def _modifiers(self) -> FloatArray:
         none = self._like[None, :][:0, :]
         if isinstance(self._z, np.ndarray):
             return modifiers_of(Confounders(none, (as_floats(to_device(self._z, none)),)))
