@@ -13,7 +13,7 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import mwmc
-from mwmc._api.screen import call
+from mwmc._api.screen import run
 from mwmc._core.screening import discoveries, spearman, tables
 
 matplotlib.use("Agg")
@@ -158,7 +158,7 @@ def test_the_order_of_columns_and_the_threads_change_nothing(found):
 
 
 def test_tiles_and_stretches_of_rows_change_nothing(found, monkeypatch):
-    monkeypatch.setattr(call, "CPU_WIDTH", 2)
+    monkeypatch.setattr(run, "CPU_WIDTH", 2)
     monkeypatch.setattr(tables, "EXACT_ROWS", 50)
     monkeypatch.setattr(spearman, "HELD_RANKS", 1)
     assert_same(mwmc.screen(TABLE), found)
@@ -296,7 +296,7 @@ def test_only_long_runs_show_progress_unasked(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     mwmc.screen(TABLE)
     assert not capsys.readouterr().err
-    monkeypatch.setattr(call, "LONG_RUN", 10)
+    monkeypatch.setattr(run, "LONG_RUN", 10)
     mwmc.screen(TABLE)
     assert "100%" in capsys.readouterr().err
     mwmc.screen(TABLE, progress=False)

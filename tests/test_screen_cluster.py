@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 from polars.testing import assert_frame_equal
 
 import mwmc
-from mwmc._api.screen import call
+from mwmc._api.screen import run
 
 from .test_screen import TABLE
 
@@ -34,7 +34,7 @@ def client():
 
 @pytest.fixture(autouse=True)
 def _many_tiles(monkeypatch):
-    monkeypatch.setattr(call, "CPU_WIDTH", 2)
+    monkeypatch.setattr(run, "CPU_WIDTH", 2)
 
 
 @pytest.mark.parametrize("options", [{}, {"top": 5}, {"target": "square", "given": "x"}])

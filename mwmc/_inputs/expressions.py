@@ -7,6 +7,7 @@ import polars as pl
 
 from .frames import Frame
 from .roles import Role
+from .sparse import dense, is_sparse
 
 
 def evaluate(
@@ -16,10 +17,15 @@ def evaluate(
 ) -> dict[Role, pl.DataFrame]:
     """Each role's columns, from expressions and from places in `known`, in one query."""
     places = list(range(len(known)))
+    every = [part for parts in wanted.values() for part in parts]
     if isinstance(table, nw.DataFrame) and not table.implementation.is_polars():
         # Unused columns stay behind, since Polars needs pyarrow to convert pandas' text.
-        places = _used([part for parts in wanted.values() for part in parts], known)
+        places = _used(every, known)
         table = table.select(nw.nth(*places)) if places else table.select()
+    elif isinstance(table, Mapping) and any(map(is_sparse, table.values())):
+        places, items = _used(every, known) or [0], list(table.items())
+        used = (items[place] for place in places)
+        table = {name: dense(column) if is_sparse(column) else column for name, column in used}
     source = table if isinstance(table, Mapping) else table.to_native()
     query = source if isinstance(source, pl.LazyFrame) else pl.DataFrame(source).lazy()
     structs = [

@@ -3,7 +3,9 @@
 Frame libraries are imported only for frames and expressions.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Mapping
+from math import prod
 from operator import length_hint
 from typing import TYPE_CHECKING, cast
 
@@ -12,6 +14,7 @@ import numpy as np
 from .._core.arrays import Array
 from .names import column_places, is_expression, references
 from .roles import Role
+from .sparse import AnnotatedMatrix, is_annotated, is_sparse, is_sparse_vector, sparse_columns
 from .variables import stays_on_device
 
 if TYPE_CHECKING:
@@ -21,17 +24,24 @@ if TYPE_CHECKING:
 
 
 def named_columns(data: object) -> dict[str, object]:
-    """The columns of a frame, a dict or a matrix, unread. A matrix's are named by number."""
+    """The columns of a frame, a dict or a matrix, unread. A matrix's are named by number.
+
+    Those of a sparse matrix stay sparse. Of an AnnData, these are the columns of `X`.
+    """
+    if is_annotated(data):
+        return annotated_columns(data)[0]
     if isinstance(data, np.ndarray) and data.dtype.names:
         return {name: data[name] for name in data.dtype.names}
     if isinstance(data, list | tuple):
         data = np.array(data, dtype=object)
-    if isinstance(data, np.ndarray) or stays_on_device(data):
+    if isinstance(data, np.ndarray) or stays_on_device(data) or is_sparse(data):
         if data.ndim != 2:
             raise ValueError(
                 f"data has shape {data.shape}; give a matrix with a row for each observation and "
                 "a column for each variable"
             )
+        if is_sparse(data):
+            return {str(j): column for j, column in enumerate(sparse_columns(data))}
         matrix = cast(Array, np.asarray(data) if isinstance(data, np.matrix) else data)
         return {str(j): matrix[:, j] for j in range(data.shape[1])}
     if not isinstance(data, Mapping):
@@ -42,6 +52,25 @@ def named_columns(data: object) -> dict[str, object]:
     if len(columns) < len(data):
         raise ValueError("data has columns whose names read the same; give each a name of its own")
     return columns
+
+
+def annotated_columns(data: AnnotatedMatrix) -> tuple[dict[str, object], dict[str, object]]:
+    """The columns of `X`, and those of `obs`. A name in both becomes var.NAME and obs.NAME."""
+    if getattr(data, "isbacked", False):
+        raise ValueError("data is backed by a file; load it with its method to_memory()")
+    if data.X is None:
+        raise ValueError("data has no X; set that to the layer that is to be tested")
+    names, annotations = list(map(str, data.var_names)), named_columns(data.obs)
+    if len(set(names)) < len(names):
+        raise ValueError(
+            f"two columns are named {Counter(names).most_common(1)[0][0]!r}; give each a name of "
+            "its own, as the method var_names_make_unique() does"
+        )
+    both, columns = annotations.keys() & names, named_columns(data.X).values()
+    return (
+        {"var." * (name in both) + name: part for name, part in zip(names, columns, strict=True)},
+        {"obs." * (name in both) + name: part for name, part in annotations.items()},
+    )
 
 
 def look_up(variables: Mapping[Role, object], data: object) -> dict[Role, object]:
@@ -71,8 +100,13 @@ def look_up(variables: Mapping[Role, object], data: object) -> dict[Role, object
 
 def _described(data: object) -> tuple["Frame | Mapping[str, object]", list[Hashable], int | None]:
     """The table, the names of its columns, and its number of rows unless it is lazy."""
+    if is_annotated(data):
+        variables, annotations = annotated_columns(data)
+        data = variables | annotations
     if isinstance(data, Mapping):
-        return data, list(data), length_hint(next(iter(data.values()), ())) or None
+        first = next(iter(data.values()), ())
+        rows = prod(first.shape) if is_sparse_vector(first) else length_hint(first)
+        return data, list(data), rows or None
     from .frames import as_frame
 
     frame = as_frame(data, "a frame or a dict of columns")

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._core.arrays import Array, ArrayT, HostArray, IntArray, namespace, to_host
 from .columns import LARGEST_EXACT_INTEGER, Column, integer_origin
+from .sparse import AnnotatedMatrix, HasSparseColumns, dense, is_sparse
 from .vectors import read_values
 
 # A matrix wider than this, and than it is tall, was most likely passed on its side.
@@ -30,8 +31,8 @@ class HasColumns(Protocol):
     def columns(self) -> object: ...
 
 
-Table: TypeAlias = HasColumns | Mapping[str, object]
-Variable: TypeAlias = str | Expression | Iterable[object] | HasArray | HasColumns
+Table: TypeAlias = HasColumns | Mapping[str, object] | AnnotatedMatrix
+Variable: TypeAlias = str | Expression | Iterable[object] | HasArray | HasColumns | HasSparseColumns
 
 
 def read_variable(name: str, variable: object, as_labels: bool = False) -> list[Column]:
@@ -40,6 +41,8 @@ def read_variable(name: str, variable: object, as_labels: bool = False) -> list[
         return [variable]
     if isinstance(variable, np.ndarray):
         return _from_array(name, variable, as_labels)
+    if is_sparse(variable):
+        return _from_array(name, dense(variable), as_labels)
     if stays_on_device(variable):
         return _from_device_array(name, variable)
     if isinstance(variable, Mapping):

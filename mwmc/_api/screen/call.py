@@ -2,39 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ..._core.arrays import Array, on_host
-from ..._core.screening.columns import screened
-from ..._core.screening.discoveries import Fdr, discoveries, pvalues
-from ..._core.screening.tiles import tiles
+from ..._core.screening.discoveries import Fdr
 from ..._inputs.backends import Backend
-from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
-from ..._inputs.running import running, thread_count
-from ..._inputs.sample import NanPolicy, check_reading
-from ..._inputs.tables import named_columns
+from ..._inputs.options import DEFAULT_RESAMPLES, Seed
+from ..._inputs.sample import NanPolicy
+from ..._inputs.sparse import HasSparseColumns
 from ..._inputs.variables import HasArray, Table, Variable
-from ..choice import choose, varies
-from ..independence.options import checked_resamples
-from .conditioned import Conditioning
-from .options import Selection, check_executor, require_few_pairs
-from .result import pairs_frame, with_conditional_columns
-from .table import read_roles, read_screened
-from .tasks import Executor, Job
+from .options import Executor, Options, Selection
+from .run import run_screen
 
 if TYPE_CHECKING:
     import polars as pl
 
-# Columns in a block: on a CPU, on a GPU, and given confounders. Tall tables have narrower ones.
-CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
-# Values in a block. Each takes 17 bytes in a task for an executor, and 1,000 in a regression's fit.
-BLOCK_VALUES, GIVEN_BLOCK_VALUES = 2**25, 2**18
-# Pairs times rows that take about five seconds. A pair given confounders costs far more.
-LONG_RUN, GIVEN_COST = 2 * 10**9, 500
-
 
 def screen(
-    data: Table | HasArray,
+    data: Table | HasArray | HasSparseColumns,
     *,
     target: Variable | int | None = None,
     given: Variable | int | None = None,
@@ -107,54 +89,5 @@ def screen(
     ['weight', 'horsepower']
     """
     selection = Selection.of(fdr, top, max_qvalue)
-    check_reading(nan_policy, backend)
-    n_resamples, seed = checked_resamples(n_resamples), seed_from(rng)
-    check_executor(executor)
-    sources = named_columns(data)
-    roles, taken = read_roles(sources, {"target": target, "given": given})
-    sources = {name: source for name, source in sources.items() if name not in taken}
-    targets = len(roles.get("target", ()))
-    pairs = len(sources) * targets if targets else len(sources) * (len(sources) - 1) // 2
-    require_few_pairs(pairs, selection.keeps_all)
-    table = read_screened(sources, roles, nan_policy, backend if executor is None else "numpy")
-
-    columns, like = [*table.columns, *table.targets], table.columns[0].values
-    conditioned = any(map(varies, table.given))
-    if conditioned:
-        choose(table.given)  # refuses too few rows
-    work = (pairs + 100 * len(columns)) * max(like.shape[0], 500)
-    work *= GIVEN_COST if conditioned else 1
-    shown = False if progress is None and work <= LONG_RUN else progress
-    # BLAS has threads of its own for the matrix products, which take half of a tile's time.
-    threads = max(1, thread_count(None) // 2) if workers is None else workers
-    with running(like, work // 100, threads, shown) as execution:
-        prepared = execution.for_sorting(like).map(
-            lambda c: screened(c.values, c.missing, c.kind == "nominal"), columns
-        )
-        # By name, so that the order of the columns does not change even the rounding.
-        order = sorted(range(len(table.columns)), key=lambda j: columns[j].name)
-        ready, last = list(prepared), range(len(order), len(columns))
-        job = Job(
-            ready, tiles(ready, order, last, _width(like, conditioned, backend)), backend, executor
-        )
-        # The share of the progress bar for testing. The rest is for describing the pairs kept.
-        share = 0.5 if selection.keeps_all and not conditioned else 0.95
-        if conditioned:
-            conditioning = Conditioning(table.given, n_resamples, seed, backend)
-            tested = job.test_given(columns, conditioning, execution.portion(share))
-        else:
-            tested = job.test(execution.portion(share))
-        kept, qvalues = discoveries(tested[0], selection.fdr, selection.top, selection.max_qvalue)
-        require_few_pairs(len(kept), keeps_all=True)
-        tested = tested[:, kept]
-        members, described = job.describe(kept, execution.portion(1 - share))
-    frame = pairs_frame(columns, np.sort(members, axis=0), described, pvalues(tested[0]), qvalues)
-    return (
-        with_conditional_columns(frame, tested if conditioned else None) if table.given else frame
-    )
-
-
-def _width(like: Array, conditioned: bool, backend: Backend | None) -> int:
-    usual = CPU_WIDTH if on_host(like) and backend != "cupy" else GPU_WIDTH
-    most, values = (GIVEN_WIDTH, GIVEN_BLOCK_VALUES) if conditioned else (usual, BLOCK_VALUES)
-    return min(most, max(2, values // like.shape[0]))
+    options = Options.of(nan_policy, rng, backend, workers, executor, progress, n_resamples)
+    return run_screen(data, {"target": target, "given": given}, selection, options).pairs

@@ -1,11 +1,17 @@
 """The options of `screen`, and its limits."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import get_args
+from typing import Protocol, get_args
 
+from ..._core.arrays import Floats
+from ..._core.execution import Pending
 from ..._core.messages import Message, Option
 from ..._core.screening.discoveries import Fdr
-from ..._inputs.options import one_of, real_number, whole_number
+from ..._inputs.backends import Backend
+from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
+from ..._inputs.sample import NanPolicy, check_reading
+from ..independence.options import checked_resamples
 
 # Each pair's p-value is held twice until the q-values are known: 8 GB at this many.
 MOST_PAIRS = 500_000_000
@@ -36,11 +42,42 @@ class Selection:
         return self.top > MOST_RESULT_ROWS and self.max_qvalue == 1
 
 
-def check_executor(executor: object) -> None:
-    if executor is not None and not callable(getattr(executor, "submit", None)):
-        raise TypeError(
-            f"executor must be a Dask Client or a concurrent.futures executor, not {executor!r}"
-        )
+class Executor(Protocol):
+    """A Dask client, or an executor of `concurrent.futures`."""
+
+    def submit(self, task: Callable[[], Floats], /) -> Pending[Floats]: ...
+
+
+@dataclass(frozen=True)
+class Options:
+    """How the table is read, and how the tests are run."""
+
+    nan_policy: NanPolicy
+    seed: int
+    backend: Backend | None
+    workers: int | None
+    executor: Executor | None
+    progress: bool | None
+    n_resamples: int
+
+    @classmethod
+    def of(
+        cls,
+        nan_policy: NanPolicy,
+        rng: Seed,
+        backend: Backend | None,
+        workers: int | None,
+        executor: Executor | None,
+        progress: bool | None,
+        n_resamples: int,
+    ) -> "Options":
+        check_reading(nan_policy, backend)
+        n_resamples, seed = checked_resamples(n_resamples), seed_from(rng)
+        if executor is not None and not callable(getattr(executor, "submit", None)):
+            raise TypeError(
+                f"executor must be a Dask Client or a concurrent.futures executor, not {executor!r}"
+            )
+        return cls(nan_policy, seed, backend, workers, executor, progress, n_resamples)
 
 
 def require_few_pairs(pairs: int, keeps_all: bool) -> None:

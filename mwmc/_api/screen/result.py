@@ -1,6 +1,6 @@
 """What `screen` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 
 def pairs_frame(
-    columns: Sequence[Column], members: Indices, described: Floats, p: Floats, q: Floats
+    columns: Iterable[Column], members: Indices, described: Floats, p: Floats, q: Floats
 ) -> "pl.DataFrame":
     """A row for each pair of `members`, whose sizes and correlations are in `described`."""
     import polars as pl
 
-    names = pl.Series([column.name for column in columns], dtype=pl.String)
-    unordered = np.array([column.kind == "nominal" for column in columns])[members].any(axis=0)
+    labels, nominal = zip(*((c.name, c.kind == "nominal") for c in columns), strict=True)
+    names, unordered = pl.Series(labels, dtype=pl.String), np.array(nominal)[members].any(axis=0)
     described[2:, unordered] = np.nan
     n, coefficient, pearson, spearman = described
     return pl.DataFrame(

@@ -1,8 +1,10 @@
 """A whole table as columns to screen."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,12 +14,19 @@ from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import FEWEST_ROWS, Column
 from ..._inputs.roles import Role
 from ..._inputs.sample import NanPolicy, common_length, complete_rows, missing_rows
+from ..._inputs.sparse import is_sparse_vector
 from ..._inputs.spellings import NEARLY_ALL
 from ..._inputs.tables import look_up
 from ..._inputs.variables import read_named, read_variable
+from .lazy import Lazy
+
+# A sparse column and its name.
+_Unread: TypeAlias = tuple[str, object]
 
 # Over 32 categories share bins, and with more than this many the test has little power.
 MOST_CATEGORIES = 1000
+# In these roles, text is only ever a label.
+_GROUPS = ("strata", "cluster")
 
 
 class ColumnsLeftOutWarning(UserWarning):
@@ -26,45 +35,108 @@ class ColumnsLeftOutWarning(UserWarning):
 
 @dataclass(frozen=True)
 class ScreenedTable:
-    """Columns on one device, without the rows in which `given` is incomplete."""
+    """Columns on one device, without the rows in which a column that is `held` is incomplete.
 
-    columns: list[Column]
-    targets: list[Column]
-    given: list[Column]
+    Attributes
+    ----------
+    columns
+        Those to be screened, and then so many `targets`. A sparse one is made dense for each use.
+    held
+        What the pairs are tested given, by role.
+    """
+
+    columns: Lazy[Column]
+    targets: int
+    held: Mapping[Role, Sequence[Column]]
+    sparse: bool
 
 
 def read_roles(
     columns: Mapping[str, object], roles: Mapping[Role, object]
 ) -> tuple[dict[Role, list[Column]], set[str]]:
-    """The target and the confounders, and the names of the table's columns that they take."""
+    """The target, the confounders and so on, and the names of the columns that they take."""
     passed = {role: part for role, part in roles.items() if part is not None}
     for role, part in passed.items():
         if isinstance(part, list | tuple) and not part:
             raise ValueError(f"{role} has no columns; leave it out, or pass None")
     named = look_up(passed, columns)
-    read = {role: read_variable(role, part) for role, part in (passed | named).items()}
-    taken: set[str] = set()
+    read = {
+        role: read_variable(role, part, role in _GROUPS) for role, part in (passed | named).items()
+    }
+    # An array has no name but its role, so it is not the table's column of that name.
+    names = {
+        role: {column.name for column in found if role in named or column.name != role}
+        for role, found in read.items()
+    }
     for role, found in read.items():
-        # An array has no name but its role, so it is not the table's column of that name.
-        names = {column.name for column in found if role in named or column.name != role}
-        if shared := sorted(taken & names):
-            raise ValueError(f"{shared[0]} is both the target and given; drop it from one of them")
-        taken |= names
+        if role != "target" and (shared := sorted(names[role] & names.get("target", set()))):
+            raise ValueError(f"{shared[0]} is both the target and {role}; drop it from one of them")
         for column in found:
             _require_values(column)
-            _require_few_categories(column)
-    return read, taken
+            if role not in _GROUPS:
+                _require_few_categories(column)
+    return read, set().union(*names.values())
 
 
 def read_screened(
-    columns: Mapping[str, object],
+    sources: Mapping[str, object],
     roles: Mapping[Role, list[Column]],
     nan_policy: NanPolicy,
     backend: Backend | None,
 ) -> ScreenedTable:
-    """Read `columns`, leaving out with one warning those that cannot be screened."""
-    kept, faults = [], []
-    for name, source in columns.items():
+    """Read the columns, leaving out with one warning those that cannot be screened."""
+    kept, faults = _readable(sources)
+    targets = roles.get("target", [])
+    if len(kept) < (1 if targets else 2):
+        raise ValueError(
+            Message("data has too few columns that can be screened to make a pair", *faults)
+        )
+    first = _read(kept[0])
+    if (n := common_length({"data": [first], **roles})) < FEWEST_ROWS:
+        raise ValueError(f"data has {n} rows; at least {FEWEST_ROWS} are needed")
+    every = [*kept, *(column for columns in roles.values() for column in columns)]
+    move = mover(backend, [each.values for each in every if isinstance(each, Column)])
+    # Only a gap in a column that is held drops a row, so row numbers take the place of the data.
+    held = dict(roles)
+    held.pop("target", None)
+    sample = complete_rows(
+        {"data": [Column("data", move(np.arange(n)))], **held}, nan_policy, backend
+    )
+    rows = as_ints(sample.variables["data"][0].values)
+
+    def at_rows(array: ArrayT) -> ArrayT:
+        return gather(move(array), rows) if sample.n_dropped else move(array)
+
+    def placed(source: Column | _Unread) -> Column:
+        column = _read(source)
+        common_length({"data": [first, column]})
+        if (missing := missing_rows(column)) is not None:
+            if nan_policy == "raise":
+                complete_rows({"data": [column]}, nan_policy, backend)
+            missing = at_rows(missing)
+            missing = missing if to_host(missing).any() else None
+        return replace(column, values=at_rows(column.values), missing=missing)
+
+    def maker(source: Column | _Unread) -> Callable[[], Column]:
+        column = placed(source)  # any error comes now
+        return (lambda: column) if isinstance(source, Column) else partial(placed, source)
+
+    table = ScreenedTable(
+        Lazy(map(maker, [*kept, *targets])),
+        len(targets),
+        {role: sample.variables[role] for role in held},
+        sparse=not all(isinstance(each, Column) for each in kept),
+    )
+    if faults:
+        heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
+        warnings.warn(Message(heading, *faults), ColumnsLeftOutWarning, stacklevel=4)
+    return table
+
+
+def _readable(sources: Mapping[str, object]) -> tuple[list[Column | _Unread], list[Message]]:
+    """The columns that can be screened, and why each of the others cannot."""
+    kept, faults = list[Column | _Unread](), []
+    for name, source in sources.items():
         try:
             read = read_named(name, source)
             for column in read:
@@ -72,43 +144,12 @@ def read_screened(
         except (TypeError, ValueError) as error:
             faults.append(Message("\n- ", message_of(error)))
         else:
-            kept += read
-    if len(kept) < (1 if "target" in roles else 2):
-        raise ValueError(
-            Message("data has too few columns that can be screened to make a pair", *faults)
-        )
-    every: dict[Role, list[Column]] = {"data": kept, **roles}
-    if (rows := common_length(every)) < FEWEST_ROWS:
-        raise ValueError(f"data has {rows} rows; at least {FEWEST_ROWS} are needed")
-    if nan_policy == "raise":
-        complete_rows(every, nan_policy, backend)
-    table = _on_device(every, backend)
-    if faults:
-        heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
-        warnings.warn(Message(heading, *faults), ColumnsLeftOutWarning, stacklevel=3)
-    return table
+            kept += [(name, source)] if is_sparse_vector(source) else read
+    return kept, faults
 
 
-def _on_device(roles: Mapping[Role, list[Column]], backend: Backend | None) -> ScreenedTable:
-    first = roles["data"][0].values
-    move = mover(backend, [column.values for columns in roles.values() for column in columns])
-    # Only a gap in `given` drops a row, so row numbers take the place of the data.
-    numbered: dict[Role, list[Column]] = {"data": [Column("data", move(np.arange(first.shape[0])))]}
-    if "given" in roles:
-        numbered["given"] = roles["given"]
-    sample = complete_rows(numbered, "omit", backend)
-    rows = as_ints(sample.variables["data"][0].values)
-
-    def kept(array: ArrayT) -> ArrayT:
-        return gather(move(array), rows) if sample.n_dropped else move(array)
-
-    def placed(column: Column) -> Column:
-        missing = missing_rows(column)
-        missing = None if missing is None else kept(missing)
-        return replace(column, values=kept(column.values), missing=missing)
-
-    columns, targets = list(map(placed, roles["data"])), list(map(placed, roles.get("target", [])))
-    return ScreenedTable(columns, targets, list(sample.variables.get("given", ())))
+def _read(source: Column | _Unread) -> Column:
+    return source if isinstance(source, Column) else read_named(*source)[0]
 
 
 def _require_values(column: Column) -> None:

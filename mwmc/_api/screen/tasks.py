@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Protocol, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from ..._core.arrays import Floats, Indices
-from ..._core.execution import Execution, Pending, in_order
+from ..._core.execution import Execution, in_order
 from ..._core.screening.columns import Block, Screened, block_of
 from ..._core.screening.descriptions import describe
 from ..._core.screening.evidence import log_pvalues
@@ -16,7 +16,9 @@ from ..._core.screening.tiles import Tile
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import Column
 from ..._inputs.running import running
-from .conditioned import TESTABLE, Conditioning
+from .conditioned import ROWS, Conditioning
+from .fitted import Fitting
+from .options import Executor
 
 Task: TypeAlias = Callable[[], Floats]
 Held = TypeVar("Held", Block, Screened)
@@ -24,12 +26,6 @@ Held = TypeVar("Held", Block, Screened)
 # An executor has this many tasks at a time, or fewer if they hold more than this many values.
 MOST_PENDING_TASKS = 256
 MOST_PENDING_VALUES = 2**26
-
-
-class Executor(Protocol):
-    """A Dask client, or an executor of `concurrent.futures`."""
-
-    def submit(self, task: Task, /) -> Pending[Floats]: ...
 
 
 @dataclass(frozen=True)
@@ -52,46 +48,67 @@ class Job:
         """Every pair's log p-value: shape (1, pairs)."""
         block = cache(lambda members: [block_of(self._at(members))])
         tasks = (partial(_test, block(t.x), block(t.y), t, self.backend) for t in self.tiles)
-        return self._of_every_pair(tasks, 1, execution)
+        return self._of_every_pair(self._results(tasks, execution), 1, execution)
 
     def test_given(
         self, columns: Sequence[Column], conditioning: Conditioning, execution: Execution
     ) -> Floats:
         """The rows of `Conditioning.test` for every pair, from the `columns` as they were read."""
-        at = cache(lambda members: [columns[j] for j in members])
-        tasks = (partial(conditioning.test, at(t.x), at(t.y), t.wanted) for t in self.tiles)
+        tasks = (partial(conditioning.test, *_sides(columns, t), t.wanted) for t in self.tiles)
         # These tests mostly hold the interpreter's lock, so threads would only slow them.
-        return self._of_every_pair(tasks, TESTABLE + 1, execution.inline())
+        return self._of_every_pair(self._results(tasks, execution.inline()), ROWS, execution)
 
-    def describe(self, pairs: Indices, execution: Execution) -> tuple[Indices, Floats]:
-        """The two columns of each of these pairs, and the four rows of `describe`."""
-        order, starts = np.argsort(pairs), self.starts
-        members = np.split(order, np.searchsorted(pairs[order], starts[1:-1]))
-        needed = [k for k, places in enumerate(members) if len(places)]
-        columns, found = np.empty((2, len(pairs)), dtype=np.int64), np.empty((4, len(pairs)))
+    def test_fitted(
+        self, columns: Sequence[Column], fitting: Fitting, execution: Execution
+    ) -> Floats:
+        """The same rows, from fits that each column shares among its pairs."""
+        if self.executor is None:
+            return self._of_every_pair(
+                fitting.sweep(columns, self.tiles, execution), ROWS, execution
+            )
+        tasks = (partial(fitting.test, *_sides(columns, t), t.wanted) for t in self.tiles)
+        return self._of_every_pair(self._results(tasks, execution), ROWS, execution)
 
-        def task(k: int) -> Task:
-            tile, places = self.tiles[k], members[k]
-            i, j = np.divmod(np.flatnonzero(tile.wanted)[pairs[places] - starts[k]], len(tile.y))
+    def members(self, pairs: Indices) -> Indices:
+        """The two columns of each of these pairs."""
+        columns = np.empty((2, len(pairs)), dtype=np.int64)
+        for tile, places, i, j in self._by_tile(pairs):
             columns[:, places] = np.take(tile.x, i), np.take(tile.y, j)
+        return columns
+
+    def describe(self, pairs: Indices, execution: Execution) -> Floats:
+        """The four rows of `describe` for these pairs."""
+        parts, found = list(self._by_tile(pairs)), np.empty((4, len(pairs)))
+
+        def task(tile: Tile, i: Indices, j: Indices) -> Task:
             x, y = [np.union1d(i, j)] * 2 if tile.x == tile.y else (np.unique(i), np.unique(j))
             within = np.array([np.searchsorted(x, i), np.searchsorted(y, j)])
             of_x = self._at(np.take(tile.x, x))
             of_y = of_x if y is x else self._at(np.take(tile.y, y))
             return partial(_describe, of_x, of_y, within, self.backend)
 
-        for k, values in zip(needed, self._results(map(task, needed), execution), strict=True):
-            found[:, members[k]] = values
-            execution.advance(1 / len(needed))
-        return columns, found
+        tasks = (task(tile, i, j) for tile, _, i, j in parts)
+        for (_, places, _, _), values in zip(parts, self._results(tasks, execution), strict=True):
+            found[:, places] = values
+            execution.advance(1 / len(parts))
+        return found
+
+    def _by_tile(self, pairs: Indices) -> Iterator[tuple[Tile, Indices, Indices, Indices]]:
+        """Each tile with some of the pairs: their places in `pairs`, and in its two blocks."""
+        order, starts = np.argsort(pairs), self.starts
+        each = np.split(order, np.searchsorted(pairs[order], starts[1:-1]))
+        for tile, start, places in zip(self.tiles, starts, each, strict=False):
+            if len(places):
+                i, j = np.divmod(np.flatnonzero(tile.wanted)[pairs[places] - start], len(tile.y))
+                yield tile, places, i, j
 
     def _at(self, members: Iterable[int]) -> list[Screened]:
         return [self.columns[j] for j in members]
 
-    def _of_every_pair(self, tasks: Iterable[Task], rows: int, execution: Execution) -> Floats:
+    def _of_every_pair(self, results: Iterable[Floats], rows: int, execution: Execution) -> Floats:
         starts = self.starts
         found = np.empty((rows, starts[-1]))
-        for k, values in enumerate(self._results(tasks, execution)):
+        for k, values in enumerate(results):
             found[:, starts[k] : starts[k + 1]] = values
             execution.advance(self.tiles[k].size / starts[-1])
         return found
@@ -103,6 +120,12 @@ class Job:
         values = self.columns[0].codes.shape[0] * max(len(t.x) + len(t.y) for t in self.tiles)
         most = min(MOST_PENDING_TASKS, max(2, MOST_PENDING_VALUES // values))
         yield from in_order(map(self.executor.submit, tasks), most)
+
+
+def _sides(columns: Sequence[Column], tile: Tile) -> tuple[list[Column], list[Column]]:
+    """The tile's columns. If its blocks are the same, so are the lists."""
+    x = [columns[j] for j in tile.x]
+    return x, x if tile.x == tile.y else [columns[j] for j in tile.y]
 
 
 def _moved(x: list[Held], y: list[Held], backend: Backend | None) -> tuple[list[Held], list[Held]]:

@@ -36,6 +36,13 @@ class Extent(NamedTuple):
     value_reach: float
 
 
+class Kind(NamedTuple):
+    """What the columns of one block have in common."""
+
+    nominal: bool
+    complete: bool
+
+
 @dataclass(frozen=True)
 class Screened:
     """A column's `values`, their doubled mid-ranks (-1 if missing), and their bins or `MISSING`.
@@ -53,6 +60,10 @@ class Screened:
     @property
     def complete(self) -> bool:
         return bool(self.counts.sum() == self.codes.shape[0])
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.nominal, self.complete)
 
 
 def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screened:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Mask
 from ..execution import spans
-from .columns import Screened
+from .columns import Kind
 
 # A tile of nominal columns has a table of up to 32 by 32 cells for each pair.
 NOMINAL_NARROWING = 4
@@ -35,25 +35,21 @@ class Tile:
 
 
 def tiles(
-    columns: Sequence[Screened], order: Sequence[int], targets: Sequence[int], width: int
+    kinds: Sequence[Kind], order: Sequence[int], targets: Sequence[int], width: int
 ) -> list[Tile]:
     """Every pair of the columns in `order` or, if there are `targets`, each with each of those."""
-    blocks = _blocks(columns, order, width)
+    blocks = _blocks(kinds, order, width)
     met = (
-        product(blocks, _blocks(columns, targets, width))
+        product(blocks, _blocks(kinds, targets, width))
         if targets
         else combinations_with_replacement(blocks, 2)
     )
     return [tile for x, y in met if (tile := Tile(x, y)).size]
 
 
-def _blocks(columns: Sequence[Screened], order: Sequence[int], width: int) -> list[tuple[int, ...]]:
+def _blocks(kinds: Sequence[Kind], order: Sequence[int], width: int) -> list[tuple[int, ...]]:
     """Complete columns are kept apart from the others, which cost more."""
-
-    def kind(j: int) -> tuple[bool, bool]:
-        return columns[j].nominal, columns[j].complete
-
-    blocks = []
+    kind, blocks = kinds.__getitem__, []
     for (nominal, _), group in groupby(sorted(order, key=kind), kind):
         members, most = tuple(group), width // NOMINAL_NARROWING if nominal else width
         blocks += [members[start:stop] for start, stop in spans(len(members), most)]
