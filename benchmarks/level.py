@@ -6,7 +6,6 @@ Run `python -m benchmarks.level [REPLICATES]`; it prints Markdown.
 import sys
 
 import numpy as np
-from scipy.signal import lfilter
 
 import mwmc
 
@@ -24,21 +23,12 @@ def sites(rng):
     return *(site + (1 + site) * rng.normal(size=(2, 150))), {"strata": site}
 
 
-def series(rng, n, coefficient, **options):
-    x, y = lfilter([1], [1, -coefficient], rng.normal(size=(2, n + 500)))[:, 500:]
-    return x, y, {"serial": True, **options}
-
-
 NULLS = {
     "Cauchy, n = 211": lambda rng: (*rng.standard_cauchy((2, 211)), {}),
     "sorted by x + y, n = 503": sorted_rows,
     "Poisson, n = 100": lambda rng: (*rng.poisson(1, (2, 100)), {}),
     "normal, n = 8": lambda rng: (*rng.normal(size=(2, 8)), {}),
     "6 strata, n = 150": sites,
-    "AR(1) 0.9, n = 1000": lambda rng: series(rng, 1000, 0.9),
-    "AR(1) 0.9, n = 1000, `max_lag=0`": lambda rng: series(rng, 1000, 0.9, max_lag=0),
-    "AR(1) 0.9, n = 100": lambda rng: series(rng, 100, 0.9),
-    "AR(1) 0.99, n = 1000, `max_lag=0`": lambda rng: series(rng, 1000, 0.99, max_lag=0),
 }
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
-from scipy.signal import lfilter
 from scipy.stats import chi2_contingency, kruskal, rankdata
 
 import mwmc
@@ -184,29 +183,6 @@ def test_dependence_within_strata_is_found(sizes, link):
     assert run(*pair, strata=strata, rng=0).pvalue <= 0.01
 
 
-def autoregressive(rng, n=1000):
-    return lfilter([1], [1, -0.9], rng.normal(size=(2, n + 100)))[:, 100:]
-
-
-def test_independent_series_are_rejected_only_if_their_order_is_ignored():
-    assert rate(autoregressive) > 0.5
-    rng = np.random.default_rng(1)
-    assert_level(
-        [run(*autoregressive(rng), serial=True, max_lag=1, rng=0).pvalue for _ in range(200)]
-    )
-
-
-def test_the_lag_is_found_with_its_sign():
-    x, noise = np.random.default_rng(0).normal(size=(2, 600))
-    y = np.roll(x, 4) ** 2 + noise
-    forward, backward = run(x, y, serial=True, rng=0), run(y, x, serial=True, rng=0)
-    assert (forward.lag, backward.lag) == (4, -4)
-    assert (forward.regions["lag"][0], backward.regions["lag"][0]) == (4, -4)
-    assert forward.pvalue == backward.pvalue <= 9 / 600
-    assert forward.n_resamples == 599
-    assert run(x, x + noise, serial=True, rng=0).pvalue == 1 / 600
-
-
 def test_regions_find_a_patch_in_the_datas_units():
     rng = np.random.default_rng(0)
     x, y = rng.uniform(0, 100, 5000), rng.uniform(0, 1, 5000)
@@ -314,7 +290,6 @@ X, Y = dependent(2400)
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"serial": True, "given": X}, "does not combine"),
         ({"serial": True, "strata": X > 0}, "does not combine"),
         ({"max_lag": 2}, "needs serial"),
         ({"serial": True, "max_lag": 900}, "max_lag"),

@@ -20,7 +20,7 @@ from .._core.groups import Groups
 from .._core.regression.confounders import Confounders
 from .._core.regression.design import Design
 from .._inputs.columns import Column
-from .choice import choose
+from .choice import conditioning
 
 if TYPE_CHECKING:
     import polars as pl
@@ -89,8 +89,7 @@ class Adjuster:
         strata: Sequence[Column],
         units: Indices | None,
     ) -> None:
-        self._variables, choice = variables, choose(given, strata)
-        self._z = choice if isinstance(choice, Confounders) else choice.strata
+        self._variables, self._z = variables, conditioning(given, strata)
         self._like = as_floats(next(variable[0].values for variable in variables if variable))
         self._units = None if units is None else Groups.of([to_device(units, self._like)])
         held = lru_cache(max(2, _SIEVE_VALUES // (16 * self._like.shape[0])))

@@ -52,7 +52,7 @@ class Result:
             if name.endswith("_interval"):
                 stem = name.removesuffix("_interval")
                 row[f"{stem}_low"], row[f"{stem}_high"] = value
-            elif name in ("x", "y", "given", "strata"):
+            elif name in ("x", "y", "given", "strata", "cluster"):
                 row[name] = ", ".join(value)
             elif isinstance(value, str | int | float | None) and not name.startswith("_"):
                 row[name] = value

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-Role: TypeAlias = Literal["x", "y", "given", "strata", "u", "v", "target", "data"]
+Role: TypeAlias = Literal["x", "y", "given", "strata", "cluster", "u", "v", "target", "data"]
 
 # The two variables that a test is about, and those of a covariance.
 XY: tuple[Role, Role] = ("x", "y")

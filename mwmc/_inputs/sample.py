@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import or_
 from typing import Literal, TypeAlias, get_args
@@ -24,11 +24,16 @@ MOST_ROWS = 2**31 - 1  # a row number and a rank share one int64
 
 @dataclass(frozen=True)
 class Sample:
-    """Columns by role, without missing values. A nominal column's codes follow first appearance."""
+    """Columns by role, without missing values. A nominal column's codes follow first appearance.
+
+    If rows were dropped, `kept` marks the others, and `gaps` counts each column's missing values.
+    """
 
     variables: Mapping[Role, tuple[Column, ...]]
     n: int
     n_dropped: int
+    kept: BoolArray | None = None
+    gaps: Mapping[str, int] = field(default_factory=dict)
 
     def names(self, role: Role) -> tuple[str, ...]:
         return tuple(column.name for column in self.variables.get(role, ()))
@@ -77,13 +82,18 @@ def complete_rows(
         )
     keep = ~reduce(or_, gaps.values()) if gaps else None
     n = total if keep is None else int(namespace(keep).count_nonzero(keep))
+    counts = {
+        read[role][j].name: int(namespace(m).count_nonzero(m)) for (role, j), m in gaps.items()
+    }
     if n < FEWEST_ROWS:
         names = subject or ", ".join(read)
         dropped = f" once {total - n} with missing values are dropped" if n < total else ""
         raise ValueError(
             Message(
                 f"{names} have {n} complete rows{dropped}; at least {FEWEST_ROWS} are needed",
-                "" if n < total else Phrase(" (names of columns need their table, as data=)"),
+                f" ({missing_in(counts)})"
+                if n < total
+                else Phrase(" (names of columns need their table, as data=)"),
             )
         )
 
@@ -95,7 +105,13 @@ def complete_rows(
         return _recoded(kept) if column.kind == "nominal" and keep is not None else kept
 
     columns = {role: tuple(map(complete, columns)) for role, columns in read.items()}
-    return Sample(columns, n, total - n)
+    return Sample(columns, n, total - n, keep, counts)
+
+
+def missing_in(gaps: Mapping[str, int]) -> str:
+    """The few columns that miss most rows, in words."""
+    (name, count), *others = sorted(gaps.items(), key=lambda gap: -gap[1])[:3]
+    return ", ".join([f"{name} is missing in {count:,}", *(f"{a} in {k:,}" for a, k in others)])
 
 
 def common_length(read: Mapping[Role, list[Column]]) -> int:

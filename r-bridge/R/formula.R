@@ -9,9 +9,9 @@ with_formula <- function(.method, ...) {
   arguments <- parent.frame()
   caller <- parent.frame(2)
   data <- as_table(arguments$data)
-  written <- substitute(list(subset = subset, strata = strata), arguments)
-  strata <- if (exists("strata", arguments, inherits = FALSE)) written$strata
-  variables <- formula_variables(arguments$formula, data, strata, caller)
+  written <- substitute(list(subset = subset, strata = strata, cluster = cluster), arguments)
+  groups <- as.list(written)[intersect(c("strata", "cluster"), ls(arguments))]
+  variables <- formula_variables(arguments$formula, data, groups, caller)
   rows <- eval(written$subset, data, caller)
   if (!is.null(rows)) {
     variables <- keep_rows(variables, chosen_rows(rows, variables, data))
@@ -31,12 +31,15 @@ with_formula <- function(.method, ...) {
   result
 }
 
-formula_variables <- function(formula, data, strata, caller) {
-  groups <- resolved(eval(strata, data, caller), data, "strata")
-  sides <- formula_sides(formula, data, c(all.vars(strata), if (is.list(groups)) names(groups)))
-  variables <- lapply(sides, evaluated, data, formula)
-  variables$strata <- groups
-  read_variables(variables, written = list(strata = strata))
+# `written` holds the expressions of the arguments that name groups of rows.
+formula_variables <- function(formula, data, written, caller) {
+  groups <- Map(function(expression, role) {
+    resolved(eval(expression, data, caller), data, role)
+  }, written, names(written))
+  named <- c(lapply(written, all.vars), lapply(Filter(is.list, groups), names))
+  sides <- formula_sides(formula, data, unlist(named))
+  variables <- c(lapply(sides, evaluated, data, formula), Filter(Negate(is.null), groups))
+  read_variables(variables, written = written)
 }
 
 evaluated <- function(side, data, formula) {

@@ -1,7 +1,7 @@
 #' Test whether two variables are independent
 #'
 #' The test to use. It finds dependence of any shape, says where it lies, and has nothing to tune.
-#' Without `given` or `serial`, the p-value is exact.
+#' Without `given`, `cluster` or `serial`, the p-value is exact.
 #'
 #' @section Formulas:
 #' `y ~ x` tests two variables, `y ~ x | z1 + z2` tests them given the others, and `~ x + y` is as
@@ -16,13 +16,17 @@
 #'   the test is exact within the cells. Otherwise `x` and `y` are regressed on them, and the
 #'   p-value comes from a formula. A date brings its weekday and season.
 #' @param strata Groups, such as batches, sites or subjects. Rows are permuted only within them.
-#'   With a formula, it is looked for in `data` first.
-#' @param serial Whether the rows are consecutive times of stationary series, which may be
-#'   autocorrelated.
-#' @param max_lag With `serial`, also look for dependence between rows up to this far apart,
-#'   either way. By default 10, or a fortieth of the rows if that is less.
+#'   If consecutive rows of a group are alike in both `x` and `y`, as in a panel, the groups are
+#'   also taken as clusters. With a formula, it is looked for in `data` first.
+#' @param cluster Subjects, families or schools, at least 10. Rows may depend on each other in any
+#'   way within one. With a formula, it is looked for in `data` first.
+#' @param serial Whether the rows are consecutive, equally spaced times. Each series is then tested
+#'   against the other's past and present, given its own past, its trend and seasons, and the past
+#'   of `given`.
+#' @param max_lag With `serial`, look for dependence between rows up to this far apart, either way.
+#'   By default 10, or a twentieth of the rows if that is less.
 #' @param n_resamples Resamples to compare with. The smallest possible p-value is
-#'   `1 / (1 + n_resamples)`. The regression test needs none, and ignores it.
+#'   `1 / (1 + n_resamples)`. The tests whose p-value comes from a formula ignore it.
 #' @param data A data frame, a matrix or a list of columns.
 #' @param nan_policy `"omit"` drops and counts the rows with an `NA` or `NaN`; `"raise"` refuses
 #'   them.
@@ -39,12 +43,14 @@
 #'   [mwmc_regions()] reads. Beside `statistic`, `p.value` and `estimate` (the effect size, from 0
 #'   to 1) it holds:
 #'   \item{n, n_dropped}{Rows used, and rows dropped for a missing value.}
-#'   \item{procedure}{`"permutation"`, `"stratified"`, `"serial"` or `"regression"`.}
+#'   \item{procedure}{`"permutation"`, `"stratified"`, `"regression"`, `"cluster"` or `"serial"`.}
+#'   \item{n_clusters}{The clusters that the test took as independent, or 0 if it took rows.}
 #'   \item{null_distribution}{The statistics of the resamples.}
 #'   \item{pvalue_interval}{A 95% interval for the p-value that all permutations would give.}
 #'   \item{level_coefficients}{The largest correlation of each level of `x` (rows, from level 0)
 #'     with each level of `y`.}
 #'   \item{lag}{With `serial`, the lag with most evidence. Positive means that `y` follows `x`.}
+#'   \item{lag_pvalues}{With `serial`, the p-value of each lag from `-max_lag` to `max_lag`.}
 #'   \item{testable, caution}{`FALSE` if `given` or `strata` determine `x` or `y`; and, if a large
 #'     p-value says little for that or another reason, the reason.}
 #'   \item{allowance}{The bias, in standard errors, that the regression test allowed for.}
@@ -69,17 +75,18 @@ mwmc_test <- function(x, ...) {
 
 #' @rdname mwmc_test
 #' @export
-mwmc_test.default <- function(x, y, ..., given = NULL, strata = NULL, serial = FALSE,
-                              max_lag = NULL, n_resamples = 999, data = NULL, nan_policy = "omit",
-                              rng = NULL, backend = NULL, workers = NULL, progress = FALSE) {
+mwmc_test.default <- function(x, y, ..., given = NULL, strata = NULL, cluster = NULL,
+                              serial = FALSE, max_lag = NULL, n_resamples = 999, data = NULL,
+                              nan_policy = "omit", rng = NULL, backend = NULL, workers = NULL,
+                              progress = FALSE) {
   refuse_dots(...)
-  forward("independence_test", c("x", "y"), c("given", "strata"))
+  forward("independence_test", c("x", "y"), c("given", "strata", "cluster"))
 }
 
 #' @rdname mwmc_test
 #' @export
 mwmc_test.formula <- function(formula, data = NULL, subset = NULL,
                               na.action = NULL, # nolint: object_name_linter.
-                              ..., strata = NULL) {
+                              ..., strata = NULL, cluster = NULL) {
   with_formula(mwmc_test.default, ...)
 }

@@ -29,10 +29,18 @@ independence_htest <- function(fields) {
   how <- switch(fields$procedure,
     permutation = resampled(fields, "permutations"),
     stratified = paste(resampled(fields, "permutations"), "within", within),
-    serial = paste(resampled(fields, "circular shifts"), "at lags up to", fields$max_lag),
+    serial = paste("each series given its own past, at lags up to", fields$max_lag),
+    cluster = clustered(fields),
     regression = paste("regression on", within)
   )
   htest(fields, "Independence test", how, "evidence")
+}
+
+clustered <- function(fields) {
+  within <- if (length(fields$strata)) paste(", within", listed(fields$strata))
+  units <- if (length(fields$cluster)) paste("clusters of", listed(fields$cluster)) else "series"
+  why <- if (!length(fields$cluster)) ", whose rows follow each other"
+  paste0("jackknife over ", fields$n_clusters, " ", units, within, why)
 }
 
 wit_htest <- function(fields) {

@@ -103,7 +103,7 @@ depend on it.}
 \item{na.action}{A function such as \code{\link[=na.fail]{na.fail()}}, applied before \code{nan_policy}.}
 
 \item{n_resamples}{Resamples to compare with. The smallest possible p-value is
-\code{1 / (1 + n_resamples)}. The regression test needs none, and ignores it.}
+\code{1 / (1 + n_resamples)}. The tests whose p-value comes from a formula ignore it.}
 
 \item{rng}{A seed, such as a result's \code{seed}. By default it is drawn from R's generator, so
 \code{\link[=set.seed]{set.seed()}} makes a run repeatable. Python gives the same result for the same seed.}

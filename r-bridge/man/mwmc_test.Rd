@@ -15,6 +15,7 @@ mwmc_test(x, ...)
   ...,
   given = NULL,
   strata = NULL,
+  cluster = NULL,
   serial = FALSE,
   max_lag = NULL,
   n_resamples = 999,
@@ -32,7 +33,8 @@ mwmc_test(x, ...)
   subset = NULL,
   na.action = NULL,
   ...,
-  strata = NULL
+  strata = NULL,
+  cluster = NULL
 )
 }
 \arguments{
@@ -47,16 +49,21 @@ the test is exact within the cells. Otherwise \code{x} and \code{y} are regresse
 p-value comes from a formula. A date brings its weekday and season.}
 
 \item{strata}{Groups, such as batches, sites or subjects. Rows are permuted only within them.
-With a formula, it is looked for in \code{data} first.}
+If consecutive rows of a group are alike in both \code{x} and \code{y}, as in a panel, the groups are
+also taken as clusters. With a formula, it is looked for in \code{data} first.}
 
-\item{serial}{Whether the rows are consecutive times of stationary series, which may be
-autocorrelated.}
+\item{cluster}{Subjects, families or schools, at least 10. Rows may depend on each other in any
+way within one. With a formula, it is looked for in \code{data} first.}
 
-\item{max_lag}{With \code{serial}, also look for dependence between rows up to this far apart,
-either way. By default 10, or a fortieth of the rows if that is less.}
+\item{serial}{Whether the rows are consecutive, equally spaced times. Each series is then tested
+against the other's past and present, given its own past, its trend and seasons, and the past
+of \code{given}.}
+
+\item{max_lag}{With \code{serial}, look for dependence between rows up to this far apart, either way.
+By default 10, or a twentieth of the rows if that is less.}
 
 \item{n_resamples}{Resamples to compare with. The smallest possible p-value is
-\code{1 / (1 + n_resamples)}. The regression test needs none, and ignores it.}
+\code{1 / (1 + n_resamples)}. The tests whose p-value comes from a formula ignore it.}
 
 \item{data}{A data frame, a matrix or a list of columns.}
 
@@ -84,12 +91,14 @@ An \code{htest} of plain R values, which \link[=plot.mwmc_htest]{plot()} draws a
 \code{\link[=mwmc_regions]{mwmc_regions()}} reads. Beside \code{statistic}, \code{p.value} and \code{estimate} (the effect size, from 0
 to 1) it holds:
 \item{n, n_dropped}{Rows used, and rows dropped for a missing value.}
-\item{procedure}{\code{"permutation"}, \code{"stratified"}, \code{"serial"} or \code{"regression"}.}
+\item{procedure}{\code{"permutation"}, \code{"stratified"}, \code{"regression"}, \code{"cluster"} or \code{"serial"}.}
+\item{n_clusters}{The clusters that the test took as independent, or 0 if it took rows.}
 \item{null_distribution}{The statistics of the resamples.}
 \item{pvalue_interval}{A 95\% interval for the p-value that all permutations would give.}
 \item{level_coefficients}{The largest correlation of each level of \code{x} (rows, from level 0)
 with each level of \code{y}.}
 \item{lag}{With \code{serial}, the lag with most evidence. Positive means that \code{y} follows \code{x}.}
+\item{lag_pvalues}{With \code{serial}, the p-value of each lag from \code{-max_lag} to \code{max_lag}.}
 \item{testable, caution}{\code{FALSE} if \code{given} or \code{strata} determine \code{x} or \code{y}; and, if a large
 p-value says little for that or another reason, the reason.}
 \item{allowance}{The bias, in standard errors, that the regression test allowed for.}
@@ -100,7 +109,7 @@ function of the confounders would have to explain to erase a finding.}
 }
 \description{
 The test to use. It finds dependence of any shape, says where it lies, and has nothing to tune.
-Without \code{given} or \code{serial}, the p-value is exact.
+Without \code{given}, \code{cluster} or \code{serial}, the p-value is exact.
 }
 \section{Formulas}{
 

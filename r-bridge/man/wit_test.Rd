@@ -74,7 +74,7 @@ out.}
 \code{"rank"}, which outliers do not disturb.}
 
 \item{n_resamples}{Resamples to compare with. The smallest possible p-value is
-\code{1 / (1 + n_resamples)}. The regression test needs none, and ignores it.}
+\code{1 / (1 + n_resamples)}. The tests whose p-value comes from a formula ignore it.}
 
 \item{data}{A data frame, a matrix or a list of columns.}
 

@@ -18,7 +18,6 @@ from mwmc._core.nulls.permutation.designs import (
     Cycles,
     Design,
     free_design,
-    serial_design,
     stratified_design,
 )
 from mwmc._core.nulls.permutation.engine import Problem, resample
@@ -39,17 +38,16 @@ def every_entry(n, rng):
     return f, g, Problem(*sides, whole, lambda tables: tables[0].reshape(6, -1), 6)
 
 
-@pytest.mark.parametrize("plan", [free_design, serial_design])
 @pytest.mark.parametrize(
     ("n", "draws"), [(4, 50), (97, 97), (100, 101), (211, 30), (307, 700), (1009, 100)]
 )
 @pytest.mark.parametrize("execution", [Execution(), Execution(threads=2, chunk=700)])
-def test_every_shift_is_the_explicitly_permuted_sample(plan, n, draws, execution):
+def test_every_shift_is_the_explicitly_permuted_sample(n, draws, execution):
     f, g, problem = every_entry(n, np.random.default_rng(n))
-    design, again = (plan(f[0], draws, WORKLOAD, np.random.default_rng(1)) for _ in range(2))
+    design, again = (free_design(f[0], draws, WORKLOAD, np.random.default_rng(1)) for _ in range(2))
     found = resample(problem, design, execution)
     orders = literal.permutations(again, n)
-    assert len(orders) == (draws if plan is free_design else min(draws, n))
+    assert len(orders) == draws
     assert (orders[0] == np.arange(n)).all()
     assert (np.sort(orders) == np.arange(n)).all()
     expected = np.array([(f[:, order] @ g.T).ravel() for order in orders]).T
@@ -77,16 +75,6 @@ def test_stratified_shifts_stay_in_their_strata(sizes, draws, seed, data):
     np.testing.assert_allclose(
         resample(problem, design, Execution()).statistics, expected, atol=1e-9
     )
-
-
-@pytest.mark.parametrize(("n", "draws"), [(50, 1000), (3000, 1000), (3001, 100)])
-def test_serial_permutations_are_circular_shifts(n, draws):
-    design = serial_design(np.zeros(n), draws, WORKLOAD, np.random.default_rng(0))
-    circle = design.parts[0].length * design.parts[0].count
-    assert circle >= 0.99 * n
-    steps = (literal.permutations(design, n)[:, :circle] - np.arange(circle)) % circle
-    assert (steps == steps[:, :1]).all()
-    assert len(set(steps[:, 0])) == min(n, draws)
 
 
 @settings(max_examples=15)

@@ -1,10 +1,15 @@
 """The test to use."""
 
+import warnings
+from dataclasses import replace
+
 import numpy as np
 
+from ..._core.arrays import Indices, namespace, to_device, to_host
 from ..._core.execution import Execution
+from ..._core.units.series import Alignment
 from ..._inputs.backends import Backend
-from ..._inputs.columns import preview
+from ..._inputs.columns import Column, preview
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
@@ -13,6 +18,7 @@ from ..._inputs.variables import Table, Variable
 from ..choice import answers, choose
 from ..results import provenance
 from ..study import Study
+from .notes import dropped_note, repeats_note, require_variation
 from .options import (
     check_serial,
     checked_resamples,
@@ -28,6 +34,7 @@ def independence_test(
     *,
     given: Variable | None = None,
     strata: Variable | None = None,
+    cluster: Variable | None = None,
     serial: bool = False,
     max_lag: int | None = None,
     n_resamples: int = DEFAULT_RESAMPLES,
@@ -40,7 +47,7 @@ def independence_test(
 ) -> IndependenceResult:
     """Test whether x and y are independent, and find where they are not.
 
-    Without `given` or `serial`, the p-value is exact. There is nothing to tune.
+    Without `given`, `cluster` or `serial`, the p-value is exact. There is nothing to tune.
 
     Parameters
     ----------
@@ -53,15 +60,20 @@ def independence_test(
         from a formula. A date brings its weekday and season.
     strata
         Groups, such as batches, sites or subjects. Rows are permuted only within them, so
-        differences between groups do not count as dependence.
+        differences between groups do not count as dependence. If consecutive rows of a group are
+        alike in both x and y, as in a panel, the groups are also taken as clusters.
+    cluster
+        Subjects, families or schools, at least 10. Rows may depend on each other in any way within
+        one. x and y may vary within them, between them or both.
     serial
-        The rows are consecutive times of stationary series, which may be autocorrelated.
+        The rows are consecutive, equally spaced times. Each series is tested against the other's
+        past and present, given its own past, its trend and seasons, and the past of `given`.
     max_lag
-        With `serial`, also look for dependence between rows up to this far apart, either way.
-        By default 10, or n // 40 if that is less.
+        With `serial`, look for dependence between rows up to this far apart, either way.
+        By default 10, or n // 20 if that is less.
     n_resamples
         Permutations to compare with. The smallest possible p-value is 1 / (1 + n_resamples).
-        A series of n rows has at most n - 1. The regression test needs none, and ignores it.
+        The tests whose p-value comes from a formula ignore it.
     data, nan_policy, rng, backend, workers, progress
         As in `wit`.
 
@@ -84,14 +96,25 @@ def independence_test(
     n_resamples, seed = checked_resamples(n_resamples), seed_from(rng)
     if isinstance(given, list | tuple) and not given:  # as in a loop over subsets
         given = None
-    check_serial(serial, max_lag, given is not None or strata is not None)
-    roles: dict[Role, object] = {"x": x, "y": y, "given": given, "strata": strata}
+    check_serial(serial, max_lag, strata is not None or cluster is not None)
+    roles: dict[Role, object] = {
+        "x": x,
+        "y": y,
+        "given": given,
+        "strata": strata,
+        "cluster": cluster,
+    }
     roles = {role: part for role, part in roles.items() if role in XY or part is not None}
-    sample = read_sample(roles, data, nan_policy, backend, groups=["strata"])
+    sample = read_sample(roles, data, nan_policy, backend, groups=["strata", "cluster"])
     lags = lag_reach(max_lag, sample.n) if serial else None
     size = max(sample.n * len(sample.names("x") + sample.names("y")) // 2, n_resamples)
     with running(sample.variables["x"][0].values, size, workers, progress) as execution:
-        return examine(sample, lags, n_resamples, seed, execution)
+        result = examine(sample, lags, n_resamples, seed, execution)
+    if strata is not None and not result.testable:
+        require_variation(sample, sample.variables["strata"])
+    if repeats := None if serial or result.n_clusters else repeats_note(sample):
+        warnings.warn(repeats, stacklevel=2)
+    return replace(result, notes=tuple(filter(None, (repeats, dropped_note(sample)))))
 
 
 def examine(
@@ -101,9 +124,11 @@ def examine(
     require_few_components(sample)
     x, y = sample.variables["x"], sample.variables["y"]
     given, strata = sample.variables.get("given", ()), sample.variables.get("strata", ())
-    choice = choose(given, strata, lags)
+    times = None if lags is None else _times(sample)
+    choice = choose(given, strata, lags, sample.variables.get("cluster", ()), times)
     (answer,) = answers(choice, [x, y], [(0, 1)], n_resamples, seed, execution)
-    outcome = answer.outcome
+    outcome, aligned = answer.outcome, answer.alignment
+    study = _aligned(sample, aligned) if aligned else Study.of(x, y, given, strata, answer.units)
     null = outcome.statistics[1:] if outcome else np.empty(0)
     return IndependenceResult(
         statistic=answer.statistic,
@@ -114,14 +139,35 @@ def examine(
         null_distribution=null,
         method=answer.method,
         allowance=answer.allowance,
-        lag=outcome.lag if outcome else 0,
+        lag=aligned.lag if aligned else 0,
+        lag_pvalues=answer.lag_pvalues,
         strata=sample.names("strata"),
+        cluster=sample.names("cluster"),
+        n_clusters=0 if answer.units is None else int(answer.units.max()) + 1,
+        notes=(),
         n_resamples=len(null),
         max_lag=lags or 0,
         testable=answer.testable,
         robustness_value=answer.robustness_value,
         _wavelet_pairs=outcome.wavelet_pairs if outcome else None,
         _tail=answer.tail,
-        _study=Study.of(x, y, given, strata),
-        _preview=(preview(x, consecutive=bool(lags)), preview(y, consecutive=bool(lags))),
+        _study=study,
+        _preview=(preview(study.x), preview(study.y)),
     )
+
+
+def _times(sample: Sample) -> Indices:
+    """Each complete row's place among all rows, so that lags reach across the gaps."""
+    return np.arange(sample.n) if sample.kept is None else np.flatnonzero(to_host(sample.kept))
+
+
+def _aligned(sample: Sample, alignment: Alignment) -> Study:
+    """The rows that the best lag pairs, given what the past predicts of them."""
+
+    def at(role: Role, rows: Indices) -> list[Column]:
+        columns = sample.variables[role]
+        xp, places = namespace(columns[0].values), to_device(rows, columns[0].values)
+        return [replace(column, values=xp.take(column.values, places)) for column in columns]
+
+    past = [Column("the past", row) for row in namespace(alignment.fits).unstack(alignment.fits)]
+    return Study.of(at("x", alignment.x), at("y", alignment.y), past, units=alignment.units)

@@ -11,7 +11,7 @@ MOST_RESAMPLES = 10**7
 MOST_COMPONENTS = 1000
 MOST_COMPONENT_PAIRS = 250_000
 MOST_LAGS = 500
-# By default, lags reach this far, or a fortieth of the series if that is less.
+# By default, lags reach this far, or a twentieth of the series if that is less.
 DEFAULT_LAGS = 10
 
 
@@ -19,14 +19,15 @@ def checked_resamples(n_resamples: object) -> int:
     return whole_number("n_resamples", n_resamples, 1, MOST_RESAMPLES)
 
 
-def check_serial(serial: bool, max_lag: int | None, conditioned: bool) -> None:
-    if flag("serial", serial) and conditioned:
+def check_serial(serial: bool, max_lag: int | None, grouped: bool) -> None:
+    if flag("serial", serial) and grouped:
         raise ValueError(
             Message(
                 Option("serial", True),
-                " does not combine with given or strata: no test here holds its level on "
-                "conditioned series. Test each group's series, or residuals from a time series "
-                "model",
+                " does not combine with strata or cluster: it takes one series of each variable. "
+                "For many subjects' series, use ",
+                Option("cluster", ...),
+                " alone, which allows for any autocorrelation",
             )
         )
     if max_lag is not None and not serial:
@@ -35,7 +36,7 @@ def check_serial(serial: bool, max_lag: int | None, conditioned: bool) -> None:
 
 def lag_reach(max_lag: int | None, n: int) -> int:
     if max_lag is None:
-        return min(DEFAULT_LAGS, n // 40)
+        return min(DEFAULT_LAGS, n // 20)
     return whole_number("max_lag", max_lag, 0, min(MOST_LAGS, n // 4))
 
 

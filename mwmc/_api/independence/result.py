@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._core.messages import Message
 from ..._core.omnibus.maximum import WaveletPairs
 from ..._inputs.columns import Column
 from ..._inputs.options import real_number
@@ -41,14 +42,22 @@ class IndependenceResult(Result):
     null_distribution
         The statistics of the `n_resamples` permuted samples; empty for the regression test.
     method
-        How the p-value was found: "permutation", "stratified", "serial" or "regression".
+        How the p-value was found: "permutation", "stratified", "regression", "cluster" or
+        "serial".
     allowance
         The bias, in standard errors, that the regression test allowed for because the effect of
         the confounders may be fitted badly. Above 3, a large p-value says little. Otherwise 0.
     lag
         With `serial`, the lag with most evidence. Positive means that y follows x.
-    strata, n_resamples, max_lag
+    lag_pvalues
+        With `serial`, the p-value of each lag from -`max_lag` to `max_lag`, not adjusted for the
+        others. Otherwise empty.
+    strata, cluster, n_resamples, max_lag
         The options, as they applied.
+    n_clusters
+        The clusters that the test took as independent, or 0 if it took rows.
+    notes
+        What the rows show of the design, such as repeats. `caution` includes them.
     testable
         False if `given` or `strata` determine x or y, so that nothing is left to compare. The
         p-value is then 1, and is no evidence of independence.
@@ -64,7 +73,11 @@ class IndependenceResult(Result):
     method: Method
     allowance: float
     lag: int
+    lag_pvalues: NDArray[np.float64]
     strata: tuple[str, ...]
+    cluster: tuple[str, ...]
+    n_clusters: int
+    notes: tuple[str, ...]
     n_resamples: int
     max_lag: int
     testable: bool
@@ -111,21 +124,39 @@ class IndependenceResult(Result):
 
     @property
     def caution(self) -> str | None:
-        """Why a large p-value says little here, if it does."""
+        """Why the p-value may mislead here, if it may."""
+        said = [text for text in (self._weakness(), *self.notes) if text]
+        return Message(*[part for text in said for part in ("; ", text)][1:]) if said else None
+
+    def _weakness(self) -> str | None:
+        known = self.given + self.strata + ("the past",) * (self.method == "serial")
         if not self.testable:
             return (
                 f"no test is possible: {listed(self.x)} and {listed(self.y)} do not both vary once "
-                f"{listed(self.given + self.strata)} is known. That is no evidence of independence"
+                f"{listed(known or self.cluster)} is known. That is no evidence of independence"
             )
         if self.allowance > LARGE_ALLOWANCE and self.pvalue > REGION_LEVEL:
             return "the confounders' effect is hard to fit, so the test has little power"
         return None
 
+    def _direction(self) -> str:
+        first, second = map(listed, (self.y, self.x) if self.lag < 0 else (self.x, self.y))
+        if not self.lag:
+            return f"0 has most evidence: {first} and {second} move together"
+        return f"{self.lag} has most evidence: {second} follows {first} by {abs(self.lag)}"
+
+    def _clustered(self) -> str:
+        within = f", within {listed(self.strata)}" * bool(self.strata)
+        if self.cluster:
+            return f"jackknife over {self.n_clusters:,} clusters of {listed(self.cluster)}{within}"
+        return f"jackknife over {self.n_clusters:,} series{within}, whose rows follow each other"
+
     def __repr__(self) -> str:
         methods = {
             "permutation": "permutation, exact",
             "stratified": f"permutation within {listed(self.given + self.strata)}, exact",
-            "serial": f"circular shifts of series, at lags up to {self.max_lag}",
+            "serial": f"each series given its own past, at lags up to {self.max_lag}",
+            "cluster": self._clustered(),
             "regression": f"regression on {listed(self.given + self.strata)}",
         }
         resampled = resampled_pvalue(self.pvalue, self.pvalue_interval, self.n_resamples)
@@ -142,7 +173,7 @@ class IndependenceResult(Result):
                 "residuals to erase it"
             )
         if self.max_lag and self.pvalue <= REGION_LEVEL:
-            lines["lag"] = f"{self.lag} has most evidence (positive: y follows x)"
+            lines["lag"] = self._direction()
         for region in self._regions(most=1):
             lines["strongest at"] = (
                 f"{region.x.words}, {region.y.words} "

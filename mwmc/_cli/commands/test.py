@@ -21,16 +21,17 @@ LONG_TEST = 500_000
 
 
 def report(arguments: Namespace) -> Report:
-    wanted = [[arguments.x], [arguments.y], arguments.given, arguments.strata]
+    wanted = [[arguments.x], [arguments.y], arguments.given, arguments.strata, arguments.cluster]
     reading = load(arguments, [name for names in wanted for name in names])
     frame = reading.frame
-    x, y, given, strata = (find_columns("test", names, frame.columns) for names in wanted)
+    x, y, given, strata, cluster = (find_columns("test", names, frame.columns) for names in wanted)
     require_values(reading, [*x, *y, *given])
     result = independence_test(
         frame[x],
         frame[y],
         given=frame[given] if given else None,
         strata=frame[strata] if strata else None,
+        cluster=frame[cluster] if cluster else None,
         serial=arguments.serial,
         max_lag=arguments.max_lag,
         n_resamples=arguments.n_resamples,

@@ -1,4 +1,4 @@
-"""The omnibus test by permutation: free, within strata, or by circular shifts."""
+"""The omnibus test by permutation: free, or within strata."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import FloatArray, Floats, Indices, namespace
-from ..bases.feature_maps import Features, centred_within
+from ..bases.feature_maps import centred_within
 from ..combination import harmonic_mean_statistic
 from ..components import Component, Transform, trend_factor, weighted_components
 from ..execution import Execution
-from ..nulls.permutation.designs import Design, free_design, serial_design, stratified_design
+from ..nulls.permutation.designs import Design, free_design, stratified_design
 from ..nulls.permutation.engine import Problem, resample
 from ..nulls.permutation.orientation import swapped
 from ..nulls.permutation.ranking import inverse_pvalues
@@ -33,16 +33,15 @@ TAIL_COMPONENTS = 2
 
 @dataclass(frozen=True)
 class Exchange:
-    """Which rows are exchangeable: all, those in one of `strata`, or none (`lags` are given)."""
+    """Which rows are exchangeable: all, or those in one of `strata`."""
 
     strata: Indices | None = None
-    lags: int | None = None
 
     def design(self, problem: Problem, draws: int, rng: np.random.Generator) -> Design:
         like, workload = problem.x.anchor, problem.workload
         if self.strata is not None:
             return stratified_design(like, draws, workload, rng, strata=self.strata)
-        return (free_design if self.lags is None else serial_design)(like, draws, workload, rng)
+        return free_design(like, draws, workload, rng)
 
 
 @dataclass(frozen=True)
@@ -53,16 +52,13 @@ class Outcome:
     ----------
     statistics
         The combined statistic of the sample, and then those of its permutations.
-    lag
-        The lag with most evidence. A positive one pairs x with y that many rows later.
     wavelet_pairs
         Where the dependence is.
     log_tail
-        Computes the log of a p-value by formula, for exchangeable rows: see `tail`.
+        Computes the log of a p-value by formula: see `tail`.
     """
 
     statistics: Floats
-    lag: int
     wavelet_pairs: WaveletPairs
     log_tail: Callable[[], float]
 
@@ -101,33 +97,21 @@ def permutation_test(
         problem = replace(problem, y=centred_within(problem.y, strata, execution))
     design = exchange.design(problem, n_resamples + 1, rng)
 
-    reach = exchange.lags or 0
-    lags = np.arange(-reach, reach + 1)
-    runs = [
-        resample(_lagged(problem, lag), design, execution.portion(1 / len(lags)))
-        for lag in lags.tolist()
-    ]
-    by_lag = np.stack([run.statistics for run in runs], axis=1)
-    # All lags have one null distribution, so a statistic's values at all lags are ranked together.
-    inverse = inverse_pvalues(by_lag.reshape(len(components), -1)).reshape(by_lag.shape)
-    # Near lags count most. A shift that merely moves a finding to a farther lag then scores less.
-    lag_weights = 1 / (1.0 + np.abs(lags))
-    weights = np.outer([each.weight for each in components], lag_weights)
-    _, at = np.unravel_index(np.argmax(weights * inverse[:, :, 0]), weights.shape)
+    run = resample(problem, design, execution)
+    inverse, weights = inverse_pvalues(run.statistics), np.array([c.weight for c in components])
 
     local = next(i for i, each in enumerate(components) if each.component.x is Transform.WAVELETS)
-    subtable = problem.subtables.index(_subtable(components[local].ranges))
+    subtables, tables = problem.subtables, run.tables
     pairs = wavelet_pairs(
-        np.stack([run.tables[subtable] for run in runs], axis=2),
-        by_lag[local],
+        tables[subtables.index(_subtable(components[local].ranges))][:, :, None],
+        run.statistics[local][None],
         (components[local].x, components[local].y),
         (x, y),
-        lags,
-        -2 * np.log(lag_weights),
+        np.zeros(1, dtype=np.int64),
+        np.zeros(1),
         freedom,
     )
-    subtables, tables = problem.subtables, runs[reach].tables
-    promise = np.lexsort([by_lag[:, reach, 0], weights[:, reach] * inverse[:, reach, 0]])[::-1]
+    promise = np.lexsort([run.statistics[:, 0], weights * inverse[:, 0]])[::-1]
 
     def tail() -> float:
         chosen = _tail_components(components, promise)
@@ -140,8 +124,7 @@ def permutation_test(
         return log_tail(forms, *features, strata, freedom)
 
     return Outcome(
-        harmonic_mean_statistic(inverse.reshape(weights.size, -1), weights.ravel()),
-        int(-lags[at] if swap else lags[at]),
+        harmonic_mean_statistic(inverse, weights),
         pairs.transposed() if swap else pairs,
         tail,
     )
@@ -209,11 +192,3 @@ def _problem(
 
 def _subtable(ranges: tuple[range, range]) -> tuple[slice, slice]:
     return slice(ranges[0].start, ranges[0].stop), slice(ranges[1].start, ranges[1].stop)
-
-
-def _lagged(problem: Problem, lag: int) -> Problem:
-    """Each row of y is paired with the x of `lag` rows before it, around the circle."""
-    x = problem.x
-    if lag == 0:
-        return problem
-    return replace(problem, x=Features(x.size, lambda rows: x.at((rows - lag) % x.n), x.anchor))

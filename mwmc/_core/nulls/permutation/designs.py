@@ -15,9 +15,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Array, Indices, IntArray, arange, namespace
+from ...arrays import Array, Indices
 from ...execution import spans
-from .lengths import MOST_FIXED_SHARE, Workload, cheapest_length
+from .lengths import Workload, cheapest_length
 from .orderings import Orderings, shuffles, stored
 
 # A stratum is cut into cycles whose lengths are powers of two in this range, and one shorter
@@ -72,24 +72,6 @@ def free_design(like: Array, draws: int, workload: Workload, rng: np.random.Gene
     rounds, per_round, dropped = _rounds(draws, length, rng)
     parts = _equal_cycles(n, length, n // length, per_round, rng)
     return Design(parts, shuffles(1, like, rng), lambda k: shuffles(k, like, rng), rounds, dropped)
-
-
-def serial_design(like: Array, draws: int, workload: Workload, rng: np.random.Generator) -> Design:
-    """For stationary series: circular shifts by multiples of a step. There are at most n."""
-    xp, n = namespace(like), like.shape[0]
-    step = max(n // draws, -(-n // workload.longest_cycle), 1)
-    while n % step > MOST_FIXED_SHARE * n:
-        step += 1
-    length = n // step
-
-    def order(start: int, stop: int) -> IntArray:
-        # Cycle c holds the times c, c + step, ..., so shifting every cycle shifts the series.
-        places = arange(start, stop, like)
-        times = places % length * step + places // length
-        return xp.where(places < length * step, times, places)[None, :]
-
-    parts = _equal_cycles(n, length, step, min(draws, length), rng)
-    return Design(parts, order, lambda _: order, 1, np.arange(0))
 
 
 def stratified_design(

@@ -1,0 +1,1 @@
+"""The tests for clustered rows and for time series."""

@@ -1,0 +1,80 @@
+"""What a sample shows of its design that the caller may not know."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..._core.arrays import as_floats, namespace, to_host
+from ..._core.groups import Groups, cells
+from ..._core.linalg import squared_norm
+from ..._core.messages import Message, Option
+from ..._inputs.columns import Column
+from ..._inputs.roles import XY
+from ..._inputs.sample import Sample, missing_in
+from ..choice import varies
+from ..results import listed
+
+# Repeats are named if so many values and this share of all recur, and if chance falls short of
+# explaining them by this factor.
+_FEWEST_REPEATS, _LEAST_SHARE, _BEYOND_CHANCE = 10, 0.05, 3
+
+
+def dropped_note(sample: Sample) -> str | None:
+    if sample.n_dropped <= sample.n:
+        return None
+    total = sample.n + sample.n_dropped
+    return f"{sample.n_dropped:,} of {total:,} rows were dropped: {missing_in(sample.gaps)}"
+
+
+def repeats_note(sample: Sample) -> str | None:
+    """If values of the finest column recur beyond their rounding, and bring the whole row along."""
+    columns = [column for role in XY for column in sample.variables[role]]
+    count, by_rounding, finest = 0, 0.0, columns[0]
+    for column in (column for column in columns if column.kind == "numeric"):
+        xp = namespace(column.values)
+        steps = xp.diff(as_floats(xp.sort(column.values, stable=False)) / 2)
+        distinct = 1 + int(xp.count_nonzero(steps))
+        if distinct > (1 - _LEAST_SHARE) * sample.n:
+            return None
+        if distinct > max(count, 1):
+            # A value recurs by chance about as often as a rounding step fills the gap to the next.
+            gaps = steps[steps > 0]
+            count, by_rounding, finest = distinct, float(xp.sum(float(xp.min(gaps)) / gaps)), column
+    needed = max(_FEWEST_REPEATS, _LEAST_SHARE * count, _BEYOND_CHANCE * by_rounding)
+    if count < needed:
+        return None
+    values = Groups.of([finest.values])
+    rest = Groups.of(
+        [column.values for column in columns if column is not finest] or [values.codes]
+    )
+    rows = Groups.of([values.codes, rest.codes])
+    recurring = np.count_nonzero(to_host(values.sizes) > 1)
+    # If the ties were by chance, the rest of two tied rows would differ as often as that of any two.
+    differing = recurring * (1 - squared_norm(rest.sizes / sample.n))
+    if recurring < needed or _BEYOND_CHANCE * (rows.count - count + 1) > differing:
+        return None
+    return Message(
+        f"{sample.n - rows.count:,} of {sample.n:,} rows are exact repeats of others in "
+        f"{listed(sample.names('x'))} and {listed(sample.names('y'))}. Repeats alone make "
+        "variables look dependent: drop them, or name what they share with ",
+        Option("cluster", ...),
+    )
+
+
+def require_variation(sample: Sample, strata: Sequence[Column]) -> None:
+    """Refuse a variable that differs only between the strata."""
+    count = cells([column.values for column in strata]).max()
+    for role in XY:
+        columns = sample.variables[role]
+        crossed = cells([column.values for column in (*strata, *columns)]).max()
+        if crossed == count and any(map(varies, columns)):
+            raise ValueError(
+                Message(
+                    f"{listed(sample.names(role))} is constant within every stratum of "
+                    f"{listed(sample.names('strata'))}, so there is nothing to compare there. If "
+                    "it belongs to whole subjects or groups, name those with ",
+                    Option("cluster", ...),
+                    " in place of ",
+                    Option("strata", ...),
+                )
+            )

@@ -1,0 +1,223 @@
+"""The test for clustered rows: generalised estimating equations (Liang and Zeger 1986).
+
+The working correlation is exchangeable. It only sets the weights, since the jackknife over clusters
+allows for any other.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..execution import Execution, spans
+from ..groups import Groups, indicators
+from ..linalg import LEAST_VARIANCE, squared_norm, standardised
+from ..regression.confounders import MANY_LEVELS, Confounders
+from .features import Block, Features, Lines, Pairing, pairings, whitening
+from .jackknife import Evidence, Sums, Tested, tested
+from .selection import Candidates, Model, smooth_bases
+
+# Few clusters can show little but a trend, so it has most of the weight.
+_TRENDS = (Pairing(Block.TREND, Block.TREND, 0.8),)
+# The variance between clusters counts as at most this multiple of that within them.
+_LARGEST_RATIO = 1e6
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Each row's cluster; the confounders; and `strata` inside clusters, which are swept out."""
+
+    groups: Groups
+    z: Confounders | None = None
+    strata: Groups | None = None
+
+    @property
+    def codes(self) -> Indices:
+        return to_host(self.groups.codes)
+
+    @cached_property
+    def terms(self) -> tuple[FloatArray, Candidates | None]:
+        """The constant and the linear terms, which every model has; and the candidates."""
+        xp = namespace(self.groups.sizes)
+        constant = xp.ones_like(self.groups.at_rows(self.groups.sizes))[None, :]
+        if self.z is None:
+            return constant, None
+        factors = [standardised(indicators(codes)) for codes in self.z.codes]
+        bases = smooth_bases(self.z.numeric, self.z.width) if self.z.numeric.shape[0] else []
+        linear = xp.concat([constant, *(basis[:1, :] for basis in bases), *factors])
+        narrow = [rows for rows in factors if rows.shape[0] <= MANY_LEVELS]
+        bases += [row[None, :] for rows in narrow for row in xp.unstack(rows)]
+        return linear, Candidates.of(bases) if bases else None
+
+    def centred(self, rows: FloatArray) -> FloatArray:
+        return self.strata.means_and_deviations(rows)[1] if self.strata else rows
+
+
+@dataclass(frozen=True)
+class Exchangeable:
+    """The weights of generalised least squares, on deviations and on each cluster's mean.
+
+    With the variances σ² within clusters and τ² between them, a mean of m rows has the weight
+    1 / √(1 + m τ² / σ²). A variable that is constant in every cluster has only the means.
+    """
+
+    clusters: Clusters
+    within: bool
+    between: FloatArray
+
+    @classmethod
+    def of(cls, clusters: Clusters, values: FloatArray, residuals: FloatArray) -> "Exchangeable":
+        """With the variances that the analysis of variance finds in the residuals."""
+        groups, n = clusters.groups, values.shape[1]
+        if clusters.strata:
+            return cls(clusters, True, groups.sizes * 0)
+        if squared_norm(groups.means_and_deviations(values)[1]) <= LEAST_VARIANCE * n:
+            return cls(clusters, False, groups.sizes**-0.5)
+        within = squared_norm(groups.means_and_deviations(residuals)[1])
+        noise = within / (n - groups.count) + LEAST_VARIANCE
+        excess = squared_norm(residuals) - within - (groups.count - 1) * noise
+        ratio = min(max(excess / (n - squared_norm(groups.sizes) / n) / noise, 0), _LARGEST_RATIO)
+        return cls(clusters, True, (1 + groups.sizes * ratio) ** -0.5)
+
+    @property
+    def dimensions(self) -> Indices:
+        """Of the deviations, and of the means."""
+        groups, strata = self.clusters.groups, self.clusters.strata
+        within = groups.codes.shape[0] - (strata or groups).count
+        return np.array([within * self.within, 0 if strata else groups.count])
+
+    def __call__(self, rows: FloatArray) -> FloatArray:
+        if self.clusters.strata:
+            return self.clusters.centred(rows)
+        groups = self.clusters.groups
+        means = groups.sums(rows) / groups.sizes
+        if self.within:
+            return rows + groups.at_rows(means * (self.between - 1))
+        return groups.at_rows(means * self.between)
+
+    def model(self, terms: FloatArray) -> Model:
+        return Model.of(terms, self, int(self.dimensions.sum()))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A variable's features, and the weights that it takes as the response."""
+
+    features: Features
+    weights: Exchangeable
+
+    @classmethod
+    def of(cls, lines: Lines, clusters: Clusters) -> "Fit":
+        (linear, mains), values = clusters.terms, standardised(lines.main)
+        weights = Exchangeable.of(clusters, values, values)
+        if clusters.z:
+            weights = Exchangeable.of(
+                clusters, values, values - weights.model(linear).fitted(values)
+            )
+        features = Features.of(lines, weights.model(linear), mains, centre=clusters.centred)
+        if features.places:
+            trend = features.rows[features.places[Block.TREND], :]
+            weights = Exchangeable.of(clusters, values, trend)
+        return cls(features, weights)
+
+
+def cluster_evidence(
+    variables: Mapping[int, Lines],
+    pairs: Sequence[tuple[int, int]],
+    clusters: Clusters,
+    execution: Execution,
+) -> list[Evidence]:
+    """For each pair of keys of `variables`. A constant is independent of everything."""
+    fits = {j: Fit.of(lines, clusters) for j, lines in variables.items() if lines.rows.shape[0]}
+    found = []
+    for x, y in pairs:
+        if x in fits and y in fits:
+            ways = (fits[x], fits[y]), (fits[y], fits[x])
+            found.append(Evidence.of([one for way in ways for one in _regressed(*way, execution)]))
+        else:
+            found.append(Evidence())
+        execution.advance(1 / len(pairs))
+    return found
+
+
+def _regressed(predictor: Fit, response: Fit, execution: Execution) -> list[Tested]:
+    """Both variables' terms are adjusted for: post-double-selection (Belloni et al. 2014)."""
+    x, y, weights = predictor.features, response.features, response.weights
+    if not (every := pairings(_TRENDS, x.places, y.places)):
+        return []
+    xp, groups = namespace(x.rows), weights.clusters.groups
+    shared = weights.clusters.terms[0].shape[0]
+    model = weights.model(
+        xp.concat([x.terms, y.terms[shared:, :]]) if y.terms.shape[0] > shared else x.terms
+    )
+    of_means = to_host(xp.sum(groups.sums(model.basis) ** 2, axis=0) / groups.sizes)
+    taken = np.array([model.dimensions - model.freedom - of_means.sum(), of_means.sum()])
+    freedom = np.maximum(weights.dimensions - taken, 0)
+    leverages = np.stack(
+        [np.full_like(of_means, taken[0] / max(weights.dimensions[0], 1)), of_means]
+    )
+
+    def blocks(features: Features, wanted: set[Block]) -> dict[Block, _Whitened]:
+        rows = model.rest(weights(features.rows))
+        return {b: _Whitened.of(rows[features.places[b], :], groups) for b in wanted}
+
+    us, vs = (
+        blocks(x, {each.predictor for each in every}),
+        blocks(y, {each.response for each in every}),
+    )
+    found = []
+    for pairing in every:
+        sums = _sums(
+            us[pairing.predictor], vs[pairing.response], groups, freedom, leverages, execution
+        )
+        found += tested(pairing, sums, [0], np.ones(1))
+    return found
+
+
+@dataclass(frozen=True)
+class _Whitened:
+    """A block, and each cluster's sums of squares: by feature, and of its deviations and mean."""
+
+    rows: FloatArray
+    squares: Floats
+    parts: Floats
+
+    @classmethod
+    def of(cls, block: FloatArray, groups: Groups) -> "_Whitened":
+        rows = to_device(whitening(block), block) @ block
+        sums, squares = to_host(groups.sums(namespace(rows).stack([rows, rows * rows])))
+        between = (sums**2).sum(axis=0) / to_host(groups.sizes)
+        return cls(rows, squares, np.stack([np.maximum(squares.sum(axis=0) - between, 0), between]))
+
+
+def _sums(
+    u: _Whitened,
+    v: _Whitened,
+    groups: Groups,
+    freedom: Floats,
+    leverages: Floats,
+    execution: Execution,
+) -> Sums:
+    """`freedom` and `leverages` are those of the deviations, and then of the means."""
+    pieces = spans(u.rows.shape[0], execution.chunk // v.rows.size)
+    products = np.concatenate(
+        [to_host(groups.sums(u.rows[a:b, None, :] * v.rows)) for a, b in pieces]
+    )
+    variances = u.parts.sum(axis=1) * v.parts.sum(axis=1) / np.where(freedom > 0.5, freedom, np.inf)
+    shares = (variances + LEAST_VARIANCE**2) / (variances + LEAST_VARIANCE**2).sum()
+    # Each cluster's share of the information (Carter, Schnepel and Steigerwald 2017). The weights
+    # have made the means alike.
+    within = np.sqrt(u.parts[0] * v.parts[0]) + LEAST_VARIANCE**2
+    information = shares[0] * within / within.sum() + shares[1] / groups.count
+    return Sums(
+        products=products.transpose(2, 0, 1)[None],
+        squares=u.squares.T[None],
+        response_squares=v.parts.sum()[None],
+        ranks=np.round([[u.parts.sum()], [v.parts.sum()]]),
+        variance=variances.sum()[None],
+        freedom=1 / (shares**2 / np.maximum(freedom, 0.5)).sum()[None],
+        leverages=shares @ leverages,
+        units=1 / (information @ information)[None],
+    )

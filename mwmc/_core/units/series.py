@@ -1,0 +1,309 @@
+"""The test for time series: a nonlinear form of Granger's (1969), at each lag and each way.
+
+A series less its fit on its own past is uncorrelated over time, so blocks of time can be the units.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.fft import next_fast_len
+
+from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..execution import Execution, spans
+from ..groups import indicators
+from ..linalg import standardised
+from ..regression.confounders import BOX_ROWS, MANY_LEVELS, Confounders
+from .features import Block, Features, Lines, Pairing, pairings, whitening
+from .jackknife import Evidence, Sums, Tested, tested
+from .seasons import periods
+from .selection import Candidates, Model, smooth_bases
+
+# The level of x shows a weak effect best, and its innovation an effect among shared drivers.
+_TRENDS = (
+    Pairing(Block.TREND, Block.TREND, 0.25),
+    Pairing(Block.INNOVATION, Block.TREND, 0.25),
+)
+# A series' own past goes this far back, with one lag for so many rows. The first lags may curve.
+_MOST_ORDER, _ROWS_A_LAG, _CURVED_LAGS = 10, 20, 3
+_BLOCKS = 100
+
+
+@dataclass(frozen=True)
+class Series:
+    """Rows at ascending whole `times`, the largest lag to test, and the confounders."""
+
+    times: Indices
+    reach: int
+    z: Confounders | None = None
+
+    @property
+    def order(self) -> int:
+        return max(min(_MOST_ORDER, len(self.times) // _ROWS_A_LAG), 1)
+
+    @property
+    def fitted_rows(self) -> Indices:
+        """Those that have a past, and follow no gap."""
+        follows = np.diff(self.times, prepend=self.times[0]) == 1
+        return np.flatnonzero(follows & (self.times >= self.times[0] + self.order))
+
+    def before(self, rows: Indices, lags: Indices | int) -> Indices:
+        """The last rows that are at least so many steps earlier, or else the first."""
+        wanted = self.times[rows] - np.asarray(lags)[..., None]
+        places: Indices = np.searchsorted(self.times, wanted, side="right") - 1
+        return np.maximum(places, 0)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """The rows of x and of y that a `lag` pairs, their blocks, and `fits` of them from the past."""
+
+    lag: int
+    x: Indices
+    y: Indices
+    units: Indices
+    fits: FloatArray
+
+
+def series_evidence(
+    x: Lines, y: Lines, series: Series, execution: Execution
+) -> tuple[Evidence, Alignment | None]:
+    """Long series are fitted stretch by stretch, which bounds the memory. The first is aligned."""
+    if not (x.rows.shape[0] and y.rows.shape[0]):
+        return replace(Evidence.of([], series.reach), testable=True), None
+    fitted = series.fitted_rows
+    pieces = spans(len(fitted), BOX_ROWS)
+    blocks, first = -(-_BLOCKS // len(pieces)), list[tuple[_Stretch, _Fit, _Fit]]()
+
+    def of_stretch(piece: tuple[int, int]) -> dict[tuple[int, Pairing], Sums]:
+        stretch = _Stretch.of(series, fitted[slice(*piece)], x, y)
+        of_x, of_y = stretch.fit(x), stretch.fit(y)
+        if piece == pieces[0]:
+            first.append((stretch, of_x, of_y))
+        found = {
+            (sign, pairing): sums
+            for sign, way in ((1, (of_x, of_y)), (-1, (of_y, of_x)))
+            for pairing, sums in stretch.regressed(*way, blocks, execution).items()
+        }
+        execution.advance(1 / len(pieces))
+        return found
+
+    parts = list((execution if len(pieces) > 1 else execution.inline()).map(of_stretch, pieces))
+    lags, found = np.arange(series.reach + 1), list[Tested]()
+    # Near lags count most. Lag 0 is tested both ways.
+    weights = np.where(lags, 1 / (1 + lags), 1 / 2)
+    for key in dict.fromkeys(key for part in parts for key in part):
+        sums = _joined([part[key] for part in parts if key in part])
+        found += tested(key[1], sums, (key[0] * lags).tolist(), weights)
+    evidence, (stretch, of_x, of_y) = Evidence.of(found, series.reach), first[0]
+    return evidence, stretch.aligned(x, y, evidence.lag, of_x if evidence.lag < 0 else of_y)
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """A series given the exogenous terms, as a predictor; and given its past too, as a response."""
+
+    level: Features
+    innovation: Features
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Some fitted rows, and the terms that both series share there.
+
+    Attributes
+    ----------
+    fixed
+        The constant, time, the seasons and the present confounders.
+    drivers, clock
+        The smooth bases of the confounders, at every lag; and that of time.
+    """
+
+    series: Series
+    rows: Indices
+    fixed: FloatArray
+    drivers: list[FloatArray]
+    clock: FloatArray
+
+    @classmethod
+    def of(cls, series: Series, rows: Indices, x: Lines, y: Lines) -> "_Stretch":
+        xp, times = namespace(x.rows), series.times[rows]
+        (clock,) = smooth_bases(to_device((times - times.mean())[None] / np.ptp(times), x.rows), 1)
+        fixed = [xp.ones_like(clock[:1, :]), clock[:1, :]]
+        drivers: list[FloatArray] = []
+        if z := series.z:
+            places = series.before(rows, np.arange(max(series.reach, series.order) + 1))
+            start, stop = int(places.min()), int(places.max()) + 1
+            factors = [standardised(indicators(codes[start:stop])) for codes in z.codes]
+            bases = (
+                smooth_bases(z.numeric[:, start:stop], z.width * len(places))
+                if z.numeric.shape[0]
+                else []
+            )
+            fixed += [_at(basis, rows - start) for basis in (*(b[:1, :] for b in bases), *factors)]
+            bases += [
+                row[None, :] for f in factors if f.shape[0] <= MANY_LEVELS for row in xp.unstack(f)
+            ]
+            drivers = [_at(basis, at - start) for at in places for basis in bases]
+        # A season shows best against the white noise that a short past leaves.
+        rests = []
+        for main in (x.main, y.main):
+            model = _model(xp.concat([*fixed, _at(main, series.before(rows, 1))]))
+            rests.append(to_host(model.rest(_at(main, rows))))
+        for period in sorted({p for rest in rests for p in periods(rest, times)}):
+            fixed.append(standardised(indicators(to_device(times % period, clock))))
+        return cls(series, rows, xp.concat(fixed), drivers, clock)
+
+    def fit(self, whole: Lines) -> _Fit:
+        xp, main = namespace(self.fixed), whole.main
+        lines = Lines(_at(whole.rows, self.rows), whole.numeric)
+        lags = 1 + np.arange(max(self.series.order // main.shape[0], 1))
+        past = [_at(main, at) for at in self.series.before(self.rows, lags)]
+        recent = xp.concat(past[:_CURVED_LAGS])
+        own = smooth_bases(recent, len(self.drivers) + recent.shape[0])
+        return _Fit(
+            Features.of(
+                lines,
+                _model(self.fixed),
+                Candidates.of(self.drivers) if self.drivers else None,
+                (Block.BEND, Block.WAVES, Block.SHAPES),
+            ),
+            Features.of(
+                lines,
+                _model(xp.concat([self.fixed, *past])),
+                Candidates.of([self.clock, *own, *self.drivers]),
+                (Block.SPREAD, Block.SHAPES),
+            ),
+        )
+
+    def aligned(self, x: Lines, y: Lines, lag: int, response: _Fit) -> Alignment:
+        xp, times = namespace(self.fixed), self.series.times
+        earlier = self.series.before(self.rows, abs(lag))
+        paired = np.flatnonzero(times[self.rows] - times[earlier] == abs(lag))
+        of_x, of_y = (
+            each[paired] for each in ((self.rows, earlier) if lag < 0 else (earlier, self.rows))
+        )
+        both = xp.concat([_at(x.main, of_x), _at(y.main, of_y)])
+        fits = _model(_at(response.innovation.terms, paired)).fitted(both)
+        return Alignment(
+            lag, of_x, of_y, np.arange(len(paired)) // -(-len(paired) // _BLOCKS), fits
+        )
+
+    def regressed(
+        self, predictor: _Fit, response: _Fit, blocks: int, execution: Execution
+    ) -> dict[Pairing, Sums]:
+        """The response's innovation on the predictor, at lags from 0."""
+        xp, y = namespace(self.fixed), response.innovation
+        x = {block: predictor.level.rows[at, :] for block, at in predictor.level.places.items()}
+        if x and (at := predictor.innovation.places.get(Block.TREND)):
+            x[Block.INNOVATION] = predictor.innovation.rows[at, :]
+        model, times = _model(y.terms), self.series.times[self.rows]
+        # Each time's place among the rows. Absent times point past them, to a 0.
+        places = np.full(times[-1] - times[0] + 1 + self.series.reach, len(times))
+        places[times - times[0]] = np.arange(len(times))
+        earlier = places[times - times[0] - np.arange(self.series.reach + 1)[:, None]]
+        every = pairings(_TRENDS, x.keys(), y.places)
+        vs = {
+            block: _Whitened.of(model.rest(y.rows[y.places[block], :]), blocks)
+            for block in {each.response for each in every}
+        }
+        spectra = {block: _spectrum(v.rows) for block, v in vs.items()}
+        found: dict[Pairing, list[Sums]] = {pairing: [] for pairing in every}
+        for block, rows in x.items():
+            padded, spectrum = (
+                xp.concat([rows, xp.zeros_like(rows[:, :1])], axis=1),
+                _spectrum(rows),
+            )
+            own = {
+                e: _bartlett(spectrum, spectra[e.response]) for e in every if e.predictor is block
+            }
+            for a, b in spans(len(earlier), execution.chunk // rows.size):
+                lagged = xp.reshape(_at(padded, earlier[a:b].ravel()), (-1, len(times)))
+                lagged = xp.reshape(model.rest(lagged), (rows.shape[0], b - a, -1))
+                u = _Whitened.of(xp.permute_dims(lagged, (1, 0, 2)), blocks)
+                for pairing, covariance in own.items():
+                    sums = _sums(u, vs[pairing.response], covariance / len(times), model.freedom)
+                    found[pairing].append(sums)
+        return {pairing: _at_all_lags(each) for pairing, each in found.items()}
+
+
+def _model(terms: FloatArray) -> Model:
+    return Model.of(terms, lambda rows: rows, terms.shape[1])
+
+
+def _at(rows: FloatArray, places: Indices) -> FloatArray:
+    return namespace(rows).take(rows, to_device(places, rows), axis=1)
+
+
+@dataclass(frozen=True)
+class _Whitened:
+    """A block of features times its `whitening`, whole and cut into blocks of time."""
+
+    whitening: Floats
+    rows: FloatArray
+    blocks: FloatArray
+    squares: Floats
+
+    @classmethod
+    def of(cls, block: FloatArray, count: int) -> "_Whitened":
+        xp, n, weights = namespace(block), block.shape[-1], whitening(block)
+        rows, length = to_device(weights, block) @ block, -(-n // count)
+        padded = xp.concat([rows, xp.zeros_like(rows[..., : -n % length])], axis=-1)
+        blocks = xp.reshape(padded, (-1, rows.shape[-2], padded.shape[-1] // length, length))
+        blocks = xp.permute_dims(blocks, (0, 2, 1, 3))
+        return cls(weights, rows, blocks, to_host(xp.vecdot(blocks, blocks)))
+
+
+def _spectrum(rows: FloatArray) -> FloatArray:
+    """The Fourier transform, padded so that the series' ends do not meet."""
+    return namespace(rows).fft.rfft(rows, n=2 * next_fast_len(rows.shape[1], real=True))
+
+
+def _bartlett(u: FloatArray, v: FloatArray) -> Floats:
+    """From two spectra, n times the covariance of Σ uv if the series are independent.
+
+    It is Bartlett's (1935) n² Σ γᵤ(h) γᵥ(h), summed over the features v. A trend or a cycle that
+    the fits missed raises it as much as it raises the squared products.
+    """
+    xp = namespace(u)
+    weighted = u * xp.sum(v * xp.conj(v), axis=0)
+    return to_host(xp.real(weighted @ xp.conj(u).mT)) / (u.shape[1] - 1)
+
+
+def _sums(u: _Whitened, v: _Whitened, covariance: Floats, freedom: int) -> Sums:
+    """The `covariance` is that of the predictors before they were adjusted for the response's past.
+
+    That leaves Σ uv as it is, and keeps the two series' parts of the variance independent.
+    """
+    (lags, count), n = u.squares.shape[:2], u.rows.shape[-1]
+    ranks = np.round(np.broadcast_arrays(u.squares.sum(axis=(1, 2)), v.squares.sum(axis=(1, 2))))
+    variance = np.sum(u.whitening @ covariance * u.whitening, axis=(1, 2))
+    return Sums(
+        products=to_host(u.blocks @ v.blocks.mT),
+        squares=u.squares,
+        response_squares=ranks[1],
+        ranks=ranks,
+        variance=np.maximum(variance, ranks.prod(axis=0) / max(freedom, 1)),
+        freedom=np.full(lags, 1.0 * freedom),
+        leverages=np.full(count, 1 - freedom / n),
+        units=np.full(lags, 1.0 * count),
+    )
+
+
+def _at_all_lags(parts: Sequence[Sums]) -> Sums:
+    names = ("products", "squares", "response_squares", "variance", "freedom", "units")
+    joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    return replace(parts[0], ranks=np.hstack([part.ranks for part in parts]), **joined)
+
+
+def _joined(stretches: Sequence[Sums]) -> Sums:
+    """The units of all stretches."""
+    parts = [one for one in stretches if one.products.shape[2:] == stretches[0].products.shape[2:]]
+    totals = ("response_squares", "variance", "freedom", "units")
+    return Sums(
+        products=np.hstack([part.products for part in parts]),
+        squares=np.hstack([part.squares for part in parts]),
+        ranks=np.max([part.ranks for part in parts], axis=0),
+        leverages=np.hstack([part.leverages for part in parts]),
+        **{name: np.sum([getattr(part, name) for part in parts], axis=0) for name in totals},
+    )
