@@ -4,6 +4,7 @@ In each null, x and y follow the *same* function of z with separate noise. That 
 whatever a regression misses looks like dependence.
 """
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -41,7 +42,8 @@ class Sample:
     def result(self):
         """From `independence_test`, which may choose the exact test."""
         x, y, z = map(self.variable, "xyz")
-        return mwmc.independence_test(x, y, given=z, rng=0)
+        with warnings.catch_warnings(action="ignore"):  # some real tables repeat rows
+            return mwmc.independence_test(x, y, given=z, rng=0)
 
     def statistics(self):
         """Those of the regression test, before the allowance; None if x or y is constant."""

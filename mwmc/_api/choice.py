@@ -276,10 +276,13 @@ def _stratified(
 
 
 def _weaker(clustered: Answer, usual: Answer) -> Answer:
-    if clustered.pvalue > usual.pvalue:
+    """The answer with the larger p-value, also below the floor of a permutation test."""
+    usual, p = replace(usual, units=clustered.units), clustered.pvalue
+    if p <= usual.pvalue:
+        return replace(usual, tail=Deferred(lambda: max(p, usual.tail_pvalue)))
+    if usual.outcome:
         return clustered
-    tail = Deferred(lambda: max(clustered.pvalue, usual.tail_pvalue))
-    return replace(usual, tail=tail, units=clustered.units)
+    return replace(usual, statistic=clustered.statistic, pvalue=p, pvalue_interval=(p, p))
 
 
 def _permuted(

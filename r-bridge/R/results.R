@@ -39,8 +39,7 @@ independence_htest <- function(fields) {
 clustered <- function(fields) {
   within <- if (length(fields$strata)) paste(", within", listed(fields$strata))
   units <- if (length(fields$cluster)) paste("clusters of", listed(fields$cluster)) else "series"
-  why <- if (!length(fields$cluster)) ", whose rows follow each other"
-  paste0("jackknife over ", fields$n_clusters, " ", units, within, why)
+  paste0("jackknife over ", fields$n_clusters, " ", units, within)
 }
 
 wit_htest <- function(fields) {

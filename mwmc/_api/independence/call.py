@@ -18,7 +18,7 @@ from ..._inputs.variables import Table, Variable
 from ..choice import answers, choose
 from ..results import provenance
 from ..study import Study
-from .notes import dropped_note, repeats_note, require_variation
+from .notes import dropped_note, panel_note, repeats_note, require_variation
 from .options import (
     check_serial,
     checked_resamples,
@@ -114,7 +114,8 @@ def independence_test(
         require_variation(sample, sample.variables["strata"])
     if repeats := None if serial or result.n_clusters else repeats_note(sample):
         warnings.warn(repeats, stacklevel=2)
-    return replace(result, notes=tuple(filter(None, (repeats, dropped_note(sample)))))
+    panel = panel_note(sample, result.n_clusters) if result.n_clusters and cluster is None else None
+    return replace(result, notes=tuple(filter(None, (repeats, panel, dropped_note(sample)))))
 
 
 def examine(

@@ -26,6 +26,13 @@ def dropped_note(sample: Sample) -> str | None:
     return f"{sample.n_dropped:,} of {total:,} rows were dropped: {missing_in(sample.gaps)}"
 
 
+def panel_note(sample: Sample, units: int) -> str:
+    return (
+        f"rows within {listed(sample.names('strata'))} follow each other in both variables, so the "
+        f"p-value rests on {units:,} series of rows, and is not exact"
+    )
+
+
 def repeats_note(sample: Sample) -> str | None:
     """If values of the finest column recur beyond their rounding, and bring the whole row along."""
     columns = [column for role in XY for column in sample.variables[role]]
@@ -49,7 +56,7 @@ def repeats_note(sample: Sample) -> str | None:
     )
     rows = Groups.of([values.codes, rest.codes])
     recurring = np.count_nonzero(to_host(values.sizes) > 1)
-    # If the ties were by chance, the rest of two tied rows would differ as often as that of any two.
+    # Rows that tie by chance differ in the rest as often as any two rows do.
     differing = recurring * (1 - squared_norm(rest.sizes / sample.n))
     if recurring < needed or _BEYOND_CHANCE * (rows.count - count + 1) > differing:
         return None

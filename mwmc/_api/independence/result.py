@@ -147,9 +147,8 @@ class IndependenceResult(Result):
 
     def _clustered(self) -> str:
         within = f", within {listed(self.strata)}" * bool(self.strata)
-        if self.cluster:
-            return f"jackknife over {self.n_clusters:,} clusters of {listed(self.cluster)}{within}"
-        return f"jackknife over {self.n_clusters:,} series{within}, whose rows follow each other"
+        units = f"clusters of {listed(self.cluster)}" if self.cluster else "series"
+        return f"jackknife over {self.n_clusters:,} {units}{within}"
 
     def __repr__(self) -> str:
         methods = {
