@@ -254,35 +254,32 @@ def _stratified(
     numbers = [column for column in choice.given if column.kind != "nominal"]
     z = to_host(Lines.of(*as_arrays(numbers)).rows) if numbers else np.empty((0, len(codes)))
     panels = [(x, y) for x, y in pairs if have_memory(lines[x], lines[y], codes, z)]
-    clustered: dict[tuple[int, int], Answer] = {}
+    # The means of stretches would take away a variable by which the rows are sorted.
+    in_order = {pair for pair in panels if any(is_sorted(lines[j], codes) for j in pair)}
+
+    def clustered(units: Indices, some: list[tuple[int, int]]) -> dict[tuple[int, int], Answer]:
+        if not some or units.max() + 1 < FEWEST_CLUSTERS:
+            return {}
+        like = variables[some[0][0]][0]
+        clusters = _clusters(units, [*choice.given, as_factor(units, like)], like)
+        return dict(zip(some, answers(clusters, variables, some, 0, 0, Execution()), strict=True))
+
     units = stretches(codes) if panels else codes
-    for in_order in (False, True):
-        # Means of stretches would take away a variable by which the rows are sorted.
-        some = [p for p in panels if any(is_sorted(lines[j], codes) for j in p) == in_order]
-        if some:
-            like = variables[some[0][0]][0]
-            swept = as_factor(codes if in_order else units, like)
-            clusters = _clusters(units, [*choice.given, swept], like)
-            found = answers(clusters, variables, some, 0, 0, execution.portion(0))
-            clustered |= zip(some, found, strict=True)
-    whole = units.max() == codes.max()
-    others = [pair for pair in pairs if not (whole and pair in clustered)]
+    whole = clustered(codes, [p for p in panels if p in in_order or units.max() == codes.max()])
+    cut = clustered(units, [p for p in panels if p not in in_order and p not in whole])
+    others = [pair for pair in pairs if pair not in whole]
     usual = answers(choice.within, variables, others, n_resamples, seed, execution)
     for pair in pairs:
-        if pair not in clustered:
-            yield next(usual)
-        else:
-            yield clustered[pair] if whole else _weaker(clustered[pair], next(usual))
+        answer = whole.get(pair) or next(usual)
+        yield _weaker(cut[pair], answer) if pair in cut else answer
 
 
 def _weaker(clustered: Answer, usual: Answer) -> Answer:
     """The answer with the larger p-value, also below the floor of a permutation test."""
-    usual, p = replace(usual, units=clustered.units), clustered.pvalue
-    if p <= usual.pvalue:
-        return replace(usual, tail=Deferred(lambda: max(p, usual.tail_pvalue)))
-    if usual.outcome:
+    if clustered.pvalue > usual.pvalue:
         return clustered
-    return replace(usual, statistic=clustered.statistic, pvalue=p, pvalue_interval=(p, p))
+    tail = Deferred(lambda: max(clustered.pvalue, usual.tail_pvalue))
+    return replace(usual, tail=tail, units=clustered.units)
 
 
 def _permuted(
