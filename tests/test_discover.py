@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from types import SimpleNamespace
 
 import array_api_strict as xp
 import matplotlib.pyplot as plt
@@ -15,7 +16,7 @@ from polars.testing import assert_frame_equal
 
 import mwmc
 from benchmarks.discover_networks import random_dag, score, simulate, undirected
-from mwmc._api.graphs import tests as graph_tests
+from mwmc._api import tables
 from mwmc._core.conditional import pairs
 from tests.graphs import arrows_of, skeleton_of, table
 
@@ -37,13 +38,13 @@ def graph(data):
 
 
 def assert_same(found, expected):
-    assert_frame_equal(found.edges, expected.edges)
+    assert_frame_equal(found.edges[:, :4], expected.edges[:, :4])
     assert_frame_equal(found.separating_sets, expected.separating_sets)
 
 
 def test_a_nonlinear_network_is_recovered(graph):
     assert arrows_of(graph) == TRUTH
-    assert graph.edges.columns == ["source", "target", "directed", "pvalue"]
+    assert graph.edges.columns[:5] == ["source", "target", "directed", "pvalue", "strength"]
     assert graph.edges["directed"].all()
     assert "a -> c" in repr(graph)
     assert "rng=1" in repr(graph)
@@ -58,9 +59,9 @@ def test_the_default_is_independence_test_on_mixed_columns(data):
     def plain(x, y, given, data):
         result = mwmc.independence_test(x, y, given=given, data=data, rng=3)
         methods.add(result.method)
-        return result
+        return SimpleNamespace(pvalue=result.tail_pvalue, testable=result.testable)
 
-    assert_same(mwmc.discover(mixed, rng=3), mwmc.discover(mixed, test=plain))
+    assert_same(mwmc.discover(mixed, method="pc", rng=3), mwmc.discover(mixed, test=plain))
     assert methods == {"permutation", "stratified", "regression"}
 
 
@@ -128,12 +129,12 @@ def test_each_variable_is_fitted_once_on_each_set(data, monkeypatch):
         return fit(variable, box)
 
     monkeypatch.setattr(pairs, "features", counted)
-    found = mwmc.discover(data.drop("b"), rng=0)  # a chain: no collider is in doubt
+    found = mwmc.discover(data.drop("b"), method="pc", rng=0)  # a chain: no collider is in doubt
     assert len(fits) == len(set(fits)) < 2 * (found.n_tests - 6)
 
 
 def test_a_small_memory_budget_changes_nothing(data, graph, monkeypatch):
-    monkeypatch.setattr(graph_tests, "HELD_BYTES", 1)
+    monkeypatch.setattr(tables, "HELD_BYTES", 1)
     assert_same(mwmc.discover(data, alpha=0.01, rng=1), graph)
 
 
@@ -170,10 +171,15 @@ def test_knowledge_may_be_a_frame_and_a_tier_one_name(data):
     assert {("b", "a"), ("e", "d")} <= arrows_of(found)
 
 
-def test_a_small_alpha_takes_more_permutations(data):
-    found = mwmc.discover(data.select("a", "c"), alpha=1e-4, rng=0)
-    assert found.n_resamples == 99_999
-    assert found.edges["pvalue"].to_list() == [1e-5]
+@pytest.mark.parametrize("method", ["order", "pc"])
+def test_a_level_below_the_permutations_floor_still_finds_an_edge(data, method):
+    found = mwmc.discover(data.select("a", "c"), alpha=1e-6, n_resamples=99, method=method, rng=0)
+    assert found.edges.height == 1
+
+
+def test_wit_takes_more_permutations_at_a_small_alpha(data):
+    found = mwmc.discover(data.select("a", "c"), alpha=1e-3, test="wit", max_depth=0, rng=0)
+    assert (found.n_resamples, found.edges["pvalue"].to_list()) == (9999, [1e-4])
 
 
 def test_progress_reaches_the_end(data, capsys):
@@ -186,8 +192,14 @@ def test_progress_reaches_the_end(data, capsys):
     [
         ({"alpha": 1}, "alpha must be"),
         ({"max_depth": -1}, "max_depth must be"),
-        ({"alpha": 0.001, "n_resamples": 99}, "every edge would go"),
-        ({"alpha": 1e-300}, "every edge would go"),
+        ({"test": "wit", "max_depth": 0, "alpha": 0.001, "n_resamples": 99}, "every edge would go"),
+        ({"test": "wit", "max_depth": 0, "alpha": 1e-300}, "every edge would go"),
+        ({"method": "ges"}, "method must be one of"),
+        ({"method": "order", "max_depth": 1}, 'max_depth applies only to method="pc"'),
+        ({"n_subsamples": -1}, "n_subsamples must be"),
+        ({"test": lambda x, y, given, data: 0.5, "n_subsamples": 2}, "needs the default test"),
+        ({"test": "wit", "max_depth": 0, "strata": "a"}, "strata needs the default test"),
+        ({"cluster": np.arange(400) % 3}, "too few clusters"),
         ({"test": "kci"}, "test must be one of"),
         ({"test": "wit"}, "needs max_depth=0, or a regression"),
         ({"test": "wit", "max_depth": 0, "test_options": {"regression": "linear"}}, "nothing is"),
@@ -238,7 +250,7 @@ def test_too_few_rows_to_condition_on_names_the_way_out():
     rng = np.random.default_rng(0)
     tiny = np.arange(12)[:, None] + rng.normal(size=(12, 3))
     with pytest.raises(ValueError, match=r"cannot condition on \d.*max_depth=0.*too few rows"):
-        mwmc.discover(tiny, rng=0)
+        mwmc.discover(tiny, method="pc", rng=0)
 
 
 def test_wit_refuses_categories(data):

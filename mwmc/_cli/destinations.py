@@ -47,7 +47,7 @@ def deliver(report: Report, arguments: Namespace) -> None:
     text = report.formats[chosen]()
     files = {} if output is None else {output: text.encode()}
     if arguments.plot is not None:
-        picture, figure = io.BytesIO(), report.figure().get_figure(root=True)
+        picture, figure = io.BytesIO(), report.figure and report.figure().get_figure(root=True)
         assert figure is not None
         figure.savefig(picture, format=_extension(arguments.plot), dpi=150)
         files[arguments.plot] = picture.getvalue()

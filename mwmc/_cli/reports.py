@@ -23,7 +23,7 @@ class Report:
     """Only the format that is asked for is made."""
 
     formats: Mapping[str, Callable[[], str]]
-    figure: Callable[[], "Figure | SubFigure"]
+    figure: Callable[[], "Figure | SubFigure"] | None = None
 
 
 def page(body: str, conclusion: str) -> str:

@@ -1,6 +1,7 @@
 """Real example data, as Polars frames.
 
-They come through the cmu-phil/example-causal-datasets repository, which declares them CC0.
+The Sachs and Auto MPG data come through the cmu-phil/example-causal-datasets repository, which
+declares them CC0.
 """
 
 from importlib.resources import files
@@ -11,7 +12,7 @@ from .._inputs.options import flag
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["auto_mpg", "sachs", "sachs_network"]
+__all__ = ["auto_mpg", "light_tunnel", "light_tunnel_network", "sachs", "sachs_network"]
 
 
 def sachs(*, pooled: bool = False) -> "pl.DataFrame":
@@ -31,6 +32,26 @@ def sachs_network() -> "pl.DataFrame":
 def auto_mpg() -> "pl.DataFrame":
     """Fuel use and design of 392 cars (UCI Auto MPG). `origin` is a code without an order."""
     return _read("auto_mpg.tsv", "\t")
+
+
+def light_tunnel() -> "pl.DataFrame":
+    """3,000 readings of a physical system whose causal graph is known.
+
+    A lamp (`red`, `green`, `blue`, drawing `current`) shines through two polarisers (`pol_k`, read
+    as `angle_k`) on three sensors (`ir_k`, `vis_k`), each beside two faint LEDs (`l_k1`, `l_k2`).
+    These are the first rows and the varying columns of the reference run of
+    `lt_interventions_standard_v1`, from Gamella, Peters and Bühlmann, "Causal chambers as a
+    real-world physical testbed for AI methodology" (arXiv:2404.11341), under CC BY 4.0.
+    """
+    return _read("light_tunnel.tsv", "\t")
+
+
+def light_tunnel_network() -> "pl.DataFrame":
+    """Its 39 directed edges, from juangamella/causal-chamber-package (MIT licence).
+
+    `ir_k` and `vis_k` stay dependent given their parents, probably since they share a sensor.
+    """
+    return _read("light_tunnel_graph.csv", ",")
 
 
 def _read(name: str, separator: str) -> "pl.DataFrame":

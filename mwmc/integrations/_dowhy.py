@@ -24,7 +24,10 @@ class DowhyTest:
 def _columns(name: str, variable: ArrayLike) -> list[Column]:
     """A matrix of mixed columns arrives as objects, so each is looked at by itself."""
     matrix = np.asarray(variable)
+    columns = matrix.reshape(len(matrix), -1).T
+    labelled = getattr(variable, "columns", [getattr(variable, "name", None)] * len(columns))
+    names = [f"{name}[{j}]" if own is None else str(own) for j, own in enumerate(labelled)]
     return [
-        read_values(f"{name}[{j}]", values, as_labels=any(isinstance(v, str) for v in values[:100]))
-        for j, values in enumerate(matrix.reshape(len(matrix), -1).T)
+        read_values(own, values, as_labels=any(isinstance(v, str) for v in values[:100]))
+        for own, values in zip(names, columns, strict=True)
     ]

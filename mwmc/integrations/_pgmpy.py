@@ -2,21 +2,27 @@
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
+
+from .._api.tables import single_columns
 from .._inputs.names import column_places
-from .._inputs.variables import read_variable
+from .._inputs.tables import named_columns
 from ._queries import Tester
 
 
 class PgmpyTest:
-    """True for independent. `p_value_` and `effect_size_` are those of the latest query."""
+    """True for independent. The attributes that end in `_` are those of the latest query."""
 
     def __init__(self, data: object, tester: Tester) -> None:
-        self._columns = read_variable("data", data)
-        self._names = [column.name for column in self._columns]
+        table = named_columns(data)
+        self._columns = single_columns(table, as_labels=True)
+        self._names = list(table)
+        # pgmpy names the columns of an array, unless the caller has put it in a frame.
+        self._aliases = {f"x{name}": name for name in table if isinstance(data, np.ndarray)}
         self._tester = tester
-        self.p_value_, self.effect_size_ = 1.0, 0.0
+        self.statistic_, self.p_value_, self.effect_size_ = 0.0, 1.0, 0.0
 
-    def __call__(
+    def is_independent(
         self,
         X: Hashable,
         Y: Hashable,
@@ -24,15 +30,17 @@ class PgmpyTest:
         significance_level: float = 0.05,
         **context: object,
     ) -> bool:
-        if significance_level < 1 / (1 + self._tester.n_resamples):
-            raise ValueError(
-                f"{self._tester.n_resamples:,} permutations give no p-value as small as "
-                f"significance_level = {significance_level:g}; pass pgmpy_test more n_resamples"
-            )
-        names = [str(X), str(Y), *sorted(map(str, Z))]
+        return self.run_test(X, Y, Z)[1] > significance_level
+
+    __call__ = is_independent
+
+    def run_test(self, X: Hashable, Y: Hashable, Z: Iterable[Hashable] = ()) -> tuple[float, float]:
+        """The coefficient, which pgmpy takes for the size of the effect, and the p-value."""
+        names = [self._aliases.get(name, name) for name in (str(X), str(Y), *sorted(map(str, Z)))]
         places = column_places("pgmpy_test's data", names, self._names)
         x, y, *given = (self._columns[place] for place in places)
         result = self._tester([x], [y], given)
-        self.p_value_, self.effect_size_ = result.pvalue, result.coefficient
+        self.statistic_ = self.effect_size_ = result.coefficient
+        self.p_value_ = result.pvalue
         # pgmpy's threads share this object, so the answer must not be read back from it.
-        return result.pvalue > significance_level
+        return result.coefficient, result.pvalue

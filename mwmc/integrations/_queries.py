@@ -35,18 +35,28 @@ class Tester:
     def __call__(
         self, x: Sequence[Column], y: Sequence[Column], given: Sequence[Column] = ()
     ) -> IndependenceResult:
+        """Its `pvalue` is the `tail_pvalue`, since a library may test at any level."""
         roles: dict[Role, list[Column]] = {"x": list(x), "y": list(y)}
         if given:
             roles["given"] = list(given)
-        sample = complete_rows(roles, "omit", None)
+        names = ", ".join(column.name for column in (*x, *y, *given))
+        sample = complete_rows(roles, "omit", None, names)
         with running(x[0].values, sample.n, None, False) as execution:
-            result = examine(sample, None, self.n_resamples, self.seed, execution)
+            try:
+                result = examine(sample, None, self.n_resamples, self.seed, execution)
+            except ValueError as error:
+                raise ValueError(f"in the test of {_query(x, y, given)}: {error}") from error
         if result.testable:
-            return result
+            return replace(result, pvalue=result.tail_pvalue)
         # These libraries take only a number, and would read any large one as independence.
         message = f"{result.caution}, so the p-value is given as 0, which keeps an edge"
         warnings.warn(message, UntestableWarning, stacklevel=3)
         return replace(result, pvalue=0.0)
+
+
+def _query(*roles: Sequence[Column]) -> str:
+    x, y, given = (", ".join(column.name for column in columns) for columns in roles)
+    return f"{x} and {y}" + f" given {given}" * bool(given)
 
 
 def column(name: str, values: HostArray, categorical: bool) -> Column:

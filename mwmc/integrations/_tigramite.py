@@ -1,10 +1,18 @@
 """`independence_test` as a conditional independence test for tigramite."""
 
+from collections.abc import Sequence
+from typing import TypeAlias
+
+import numpy as np
 from tigramite.independence_tests.independence_tests_base import CondIndTest
 
 from .._api.independence.result import IndependenceResult
 from .._core.arrays import HostArray
+from .._core.graphs.scores import Score
 from ._queries import Tester, column
+
+# Variables, each with its lag.
+Lagged: TypeAlias = Sequence[tuple[int, int]]
 
 
 class TigramiteTest(CondIndTest):  # type: ignore[misc]
@@ -20,6 +28,28 @@ class TigramiteTest(CondIndTest):  # type: ignore[misc]
         super().__init__(mask_type=mask_type, significance="shuffle_test")
         self._tester = tester
         self._latest: tuple[HostArray, IndependenceResult] | None = None
+        self._names: list[str] = []
+
+    def run_test(
+        self, X: Lagged, Y: Lagged, Z: Lagged | None = None, *more: object, **options: object
+    ) -> object:
+        """As tigramite's, which passes on no names for the messages."""
+        known = self.dataframe.var_names if self.dataframe else {}
+        lagged = dict.fromkeys(map(tuple, (*X, *Y, *(Z or ()))))
+        self._names = [f"{known[j]} at lag {-lag}" for j, lag in lagged if 0 <= j < len(known)]
+        try:
+            return super().run_test(X, Y, Z, *more, **options)
+        finally:
+            self._names = []
+
+    def get_model_selection_criterion(self, j: int, parents: Lagged, tau_max: int = 0) -> float:
+        """For `pc_alpha=None`: minus the penalised likelihood that `discover` scores orders by."""
+        array, xyz, types = self.dataframe.construct_array(
+            X=[(j, 0)], Y=[(j, 0)], Z=parents, tau_max=tau_max, mask_type=self.mask_type
+        )
+        rows = np.flatnonzero(xyz > 0)
+        nominal = [types is not None and types[row].all() for row in rows]
+        return -Score(list(array[rows].astype(float)), nominal).best(0, 2 ** len(rows) - 2)[0]
 
     def get_dependence_measure(
         self, array: HostArray, xyz: HostArray, data_type: HostArray | None = None
@@ -38,9 +68,10 @@ class TigramiteTest(CondIndTest):  # type: ignore[misc]
     def _test(
         self, array: HostArray, xyz: HostArray, data_type: HostArray | None
     ) -> IndependenceResult:
+        by_role = [f"{'XYZ'[role]}[{j}]" for j, role in enumerate(xyz)]
         columns = [
-            column(f"{'XYZ'[role]}[{j}]", array[j], data_type is not None and data_type[j].all())
-            for j, role in enumerate(xyz)
+            column(name, array[j], data_type is not None and data_type[j].all())
+            for j, name in enumerate(self._names if len(self._names) == len(xyz) else by_role)
         ]
         return self._tester(
             *([c for c, r in zip(columns, xyz, strict=True) if r == role] for role in range(3))

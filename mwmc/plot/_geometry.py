@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._api.graphs.result import CausalGraph
 from .._api.independence.result import REGION_LEVEL, IndependenceResult
 from .._api.regions import strongest_first
 from .._api.wit.result import WitResult
@@ -114,18 +113,3 @@ def null_histogram(statistics: Floats) -> Histogram:
     bins = np.minimum((statistics - low) * (NULL_BINS / width), NULL_BINS - 1).astype(np.int64)
     edges = low + np.arange(NULL_BINS + 1) * (width / NULL_BINS)
     return Histogram(edges, np.bincount(bins, minlength=NULL_BINS), low + NULL_REACH * width)
-
-
-def circle_layout(graph: CausalGraph) -> dict[str, tuple[float, float]]:
-    """The nodes on the unit circle, in reverse Cuthill-McKee order, which keeps edges short."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import reverse_cuthill_mckee
-
-    names = sorted(graph.nodes)
-    linked = np.zeros((len(names), len(names)))
-    for edge in graph._edges:
-        linked[names.index(edge.source), names.index(edge.target)] = 1
-    order = reverse_cuthill_mckee(csr_array(linked + linked.T), symmetric_mode=True)
-    # A quarter step keeps every node off the vertical axis, where a label has no side.
-    angles = 2 * np.pi * (np.arange(len(names)) + 0.25) / len(names)
-    return {names[j]: (np.sin(a), np.cos(a)) for j, a in zip(order, angles, strict=True)}

@@ -38,7 +38,11 @@ _LOAD = """function(source, transport) {
   }
   for (i in seq_len(nrow(declared$S3methods))) {
     method <- declared$S3methods[i, 1:2]
-    registerS3method(method[1], method[2], code[[paste(method, collapse = ".")]], code)
+    home <- declared$S3methods[i, 4] # the generic's package, if that need not be installed
+    if (is.na(home) || requireNamespace(home, quietly = TRUE)) {
+      generics <- if (is.na(home)) code else asNamespace(home)
+      registerS3method(method[1], method[2], code[[paste(method, collapse = ".")]], generics)
+    }
   }
   code$attach_exports <- function() {
     if (!"mwmc" %in% search()) attach(mget(declared$exports, code), name = "mwmc")

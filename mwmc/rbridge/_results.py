@@ -17,8 +17,9 @@ from .._core.arrays import HostArray
 from .._core.omnibus.maximum import Supports
 from .._inputs.columns import Column
 from .._inputs.roles import XY
-from ..plot._geometry import Box, circle_layout, null_histogram, scatter_geometry
-from ._columns import column_vector, data_frame, from_polars, on_r_scale
+from ..plot._geometry import Box, null_histogram, scatter_geometry
+from ._columns import column_vector, from_polars, on_r_scale
+from ._graphs import graph_fields
 from ._wire import Attributed, texts
 
 if TYPE_CHECKING:
@@ -49,13 +50,13 @@ def _fields(record: Record) -> dict[str, object]:
         value = getattr(record, field.name)
         if field.name.endswith("_interval"):
             found[field.name] = np.array(value, dtype=np.float64)
-        elif field.name in ("conflicts", "copies"):
+        elif field.name in ("conflicts", "copies", "tiers"):
             found[field.name] = list(map(texts, value))
         elif not field.name.startswith("_"):
             found[field.name] = texts(value) if isinstance(value, tuple) else value
     found["seed"] = None if record.seed is None else float(record.seed)
     if isinstance(record, CausalGraph):
-        found |= _graph(record)
+        found |= graph_fields(record)
     if isinstance(record, PowerCurve):
         found["sample_size"] = record.sample_size()
     if isinstance(record, IndependenceResult):
@@ -85,36 +86,6 @@ def _scatter(result: IndependenceResult | WitResult) -> dict[str, object]:
     sides[2:4] = on_r_scale(result._preview[1][scatter.y], sides[2:4])
     boxes = dict(zip(Box._fields, sides, strict=True))
     return {"x": scatter.x + 1, "y": scatter.y + 1, "lag": scatter.lag, "boxes": boxes}
-
-
-def _graph(graph: CausalGraph) -> dict[str, object]:
-    edges, separations, places = graph._edges, graph._separations, circle_layout(graph)
-    return {
-        "test_options": {
-            name: value if isinstance(value, str | int | float | None) else repr(value)
-            for name, value in graph.test_options.items()
-        },
-        "edges": data_frame(
-            {
-                "source": texts([edge.source for edge in edges]),
-                "target": texts([edge.target for edge in edges]),
-                "directed": np.array([edge.directed for edge in edges], dtype=bool),
-                "pvalue": np.array([edge.pvalue for edge in edges]),
-            },
-            len(edges),
-        ),
-        "separating_sets": data_frame(
-            {
-                "x": texts([row.x for row in separations]),
-                "y": texts([row.y for row in separations]),
-                "given": [texts(row.given) for row in separations],
-                "pvalue": np.array([row.pvalue for row in separations]),
-            },
-            len(separations),
-        ),
-        "dot": graph.to_dot(),
-        "layout": np.array([places[node] for node in graph.nodes]),
-    }
 
 
 def _wavelet_pairs(result: IndependenceResult) -> dict[str, object] | None:

@@ -25,7 +25,7 @@ from ._wire import dumps, loads, texts
 # R writes whole numbers as doubles, which hold every one of them up to here.
 _LARGEST_WHOLE = 2**53
 # These return Polars frames. All others run without it.
-_NEEDING_POLARS = ("datasets.", "read_table", "screen")
+_NEEDING_POLARS = ("check_graph", "datasets.", "read_table", "screen", "select")
 
 
 class Request(TypedDict):

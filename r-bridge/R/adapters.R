@@ -9,7 +9,8 @@
 #' @param args A list, perhaps of `n_resamples`, which applies to the queries that are answered by
 #'   permutation, and `rng`, with which no p-value depends on the order of the queries.
 #' @param suffStat A list of `data`, which is a data frame or a matrix, and such options.
-#' @returns The statistic and the p-value for bnlearn, and the p-value for pcalg. If the
+#' @returns The statistic and the p-value for bnlearn, and the p-value for pcalg. It is the
+#'   test's `tail_pvalue`, so any level may be used. If the
 #'   conditioning set determines a variable, there is a warning and the p-value is 0, which
 #'   removes no edge.
 #' @examplesIf requireNamespace("bnlearn", quietly = TRUE)

@@ -3,12 +3,16 @@
 #' `mwmc_sachs()` holds the levels of 11 signalling proteins and lipids in single human T cells
 #' (Sachs et al. 2005), and `mwmc_sachs_network()` the 17 directed edges of their consensus network.
 #' `mwmc_auto_mpg()` holds the fuel use and design of 392 cars (UCI Auto MPG); its `origin` is a
-#' code without an order.
+#' code without an order. `mwmc_light_tunnel()` holds 3,000 readings of a lamp, two polarisers and
+#' three light sensors, and `mwmc_light_tunnel_network()` the 39 edges of their known causal graph.
 #'
 #' @param pooled Whether to return the 7,466 cells of all nine conditions, rather than the 853 of
 #'   the observational one.
 #' @returns A data frame.
-#' @source The cmu-phil/example-causal-datasets repository, which declares them CC0.
+#' @source The cmu-phil/example-causal-datasets repository, which declares them CC0. The light
+#'   tunnel is from Gamella, Peters and Buehlmann, "Causal chambers as a real-world physical testbed
+#'   for AI methodology" (arXiv:2404.11341), under CC BY 4.0, and its graph from
+#'   juangamella/causal-chamber-package, under the MIT licence.
 #' @examples
 #' str(mwmc_sachs())
 #' head(mwmc_sachs_network())
@@ -32,4 +36,16 @@ mwmc_sachs_network <- function() {
 #' @export
 mwmc_auto_mpg <- function() {
   forward("datasets.auto_mpg")
+}
+
+#' @rdname mwmc_datasets
+#' @export
+mwmc_light_tunnel <- function() {
+  forward("datasets.light_tunnel")
+}
+
+#' @rdname mwmc_datasets
+#' @export
+mwmc_light_tunnel_network <- function() {
+  forward("datasets.light_tunnel_network")
 }

@@ -23,7 +23,8 @@ permutation, and \code{rng}, with which no p-value depends on the order of the q
 \item{suffStat}{A list of \code{data}, which is a data frame or a matrix, and such options.}
 }
 \value{
-The statistic and the p-value for bnlearn, and the p-value for pcalg. If the
+The statistic and the p-value for bnlearn, and the p-value for pcalg. It is the
+test's \code{tail_pvalue}, so any level may be used. If the
 conditioning set determines a variable, there is a warning and the p-value is 0, which
 removes no edge.
 }

@@ -5,9 +5,14 @@
 \alias{mwmc_sachs}
 \alias{mwmc_sachs_network}
 \alias{mwmc_auto_mpg}
+\alias{mwmc_light_tunnel}
+\alias{mwmc_light_tunnel_network}
 \title{Real example data}
 \source{
-The cmu-phil/example-causal-datasets repository, which declares them CC0.
+The cmu-phil/example-causal-datasets repository, which declares them CC0. The light
+tunnel is from Gamella, Peters and Buehlmann, "Causal chambers as a real-world physical testbed
+for AI methodology" (arXiv:2404.11341), under CC BY 4.0, and its graph from
+juangamella/causal-chamber-package, under the MIT licence.
 }
 \usage{
 mwmc_sachs(pooled = FALSE)
@@ -15,6 +20,10 @@ mwmc_sachs(pooled = FALSE)
 mwmc_sachs_network()
 
 mwmc_auto_mpg()
+
+mwmc_light_tunnel()
+
+mwmc_light_tunnel_network()
 }
 \arguments{
 \item{pooled}{Whether to return the 7,466 cells of all nine conditions, rather than the 853 of
@@ -27,7 +36,8 @@ A data frame.
 \code{mwmc_sachs()} holds the levels of 11 signalling proteins and lipids in single human T cells
 (Sachs et al. 2005), and \code{mwmc_sachs_network()} the 17 directed edges of their consensus network.
 \code{mwmc_auto_mpg()} holds the fuel use and design of 392 cars (UCI Auto MPG); its \code{origin} is a
-code without an order.
+code without an order. \code{mwmc_light_tunnel()} holds 3,000 readings of a lamp, two polarisers and
+three light sensors, and \code{mwmc_light_tunnel_network()} the 39 edges of their known causal graph.
 }
 \examples{
 str(mwmc_sachs())

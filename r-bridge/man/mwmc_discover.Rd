@@ -19,19 +19,24 @@ mwmc_discover(
   rng = NULL,
   backend = NULL,
   workers = NULL,
-  progress = NULL
+  progress = NULL,
+  method = NULL,
+  n_subsamples = 0,
+  strata = NULL,
+  cluster = NULL
 )
 }
 \arguments{
-\item{data}{A data frame or a matrix. Every column is a node.}
+\item{data}{A data frame or a matrix. Every column is a node, but for \code{strata} and \code{cluster}.}
 
 \item{alpha}{An edge is removed once a test of its ends has a p-value above this.}
 
-\item{max_depth}{The most variables to condition on. By default, any number.}
+\item{max_depth}{For the PC algorithm: the most variables to condition on.}
 
-\item{test}{\code{"independence_test"} or \link{mwmc_test}, \code{"wit"} or \link{wit_test}, or a function that is
-called as they are: \code{test(x, y, given = given, data = data)}, with two names and a vector of
-names or \code{NULL}. It returns a p-value or an \code{htest}, and deals with missing values itself.}
+\item{test}{\code{"independence_test"} or \link{mwmc_test}. For the PC algorithm also \code{"wit"} or
+\link{wit_test}, or a function that is called as they are: \code{test(x, y, given = given, data = data)},
+with two names and a vector of names or \code{NULL}. It returns a p-value or an \code{htest}, and deals
+with missing values itself.}
 
 \item{test_options}{A list. For \code{"wit"}: any of \code{level}, \code{kappa}, \code{wavelet} and \code{scaling}, and
 \code{regression}, which is needed unless \code{max_depth} is 0. For a function: further arguments.}
@@ -42,7 +47,8 @@ of pairs of names. To rule out an edge altogether, forbid both directions.}
 \item{tiers}{A list of groups of names in time order, as in \code{list(c("age", "sex"), "dose")}. No
 path leads from a later tier to an earlier one. Columns that are left out may be anywhere.}
 
-\item{n_resamples}{Permutations for each test: by default 999, or more if \code{alpha} is below 0.01.}
+\item{n_resamples}{Permutations for each test: by default 999, or more for \code{"wit"} at a small
+\code{alpha}.}
 
 \item{nan_policy}{\code{"omit"} drops and counts the rows with a missing value in any column;
 \code{"raise"} refuses them.}
@@ -56,21 +62,32 @@ path leads from a later tier to an earlier one. Columns that are left out may be
 depend on it.}
 
 \item{progress}{Whether to show a progress bar. By default, on long runs.}
+
+\item{method}{\code{"order"} or \code{"pc"}. By default \code{"order"}, unless \code{max_depth} or another \code{test} is
+passed.}
+
+\item{n_subsamples}{Repeat the search on so many random halves of the rows, or of the clusters,
+and give each edge its \code{stability}.}
+
+\item{strata, cluster}{As in \code{\link[=mwmc_test]{mwmc_test()}}, for every test.}
 }
 \value{
 An \code{mwmc_graph}, a list of plain R values that prints and plots. \code{as.data.frame()} gives
-its edges, and \code{as.matrix()} its adjacency matrix, for igraph or bnlearn: the row is the cause,
-and an undirected edge goes both ways.
-\item{edges}{A data frame of \code{source}, \code{target}, \code{directed} and the pair's largest \code{pvalue}.}
+its edges, \code{bnlearn::as.bn()} a network, and \code{as.matrix()} its adjacency matrix: the row is the
+cause, and an undirected edge goes both ways.
+\item{edges}{A data frame of \code{source}, \code{target}, \code{directed}, \code{pvalue}, perhaps \code{stability}, and
+the effect sizes.}
 \item{separating_sets}{A data frame of \code{x}, \code{y}, \code{given} (a list) and \code{pvalue}.}
-\item{conflicts}{Colliders that the tests found, but that contradict better supported ones.}
+\item{conflicts}{Colliders that PC found, but that contradict better supported ones.}
 \item{copies}{Groups of columns that hold the same information, and were tested as one.}
-\item{dot}{The graph in Graphviz's language.}
+\item{dot, dagitty}{The graph as text for Graphviz, and for \code{dagitty::dagitty()}.}
 \item{nodes, n, n_dropped, n_tests, depth, seed}{And the options, which repeat the run.}
 }
 \description{
-The order-independent PC algorithm. It assumes independent rows, no feedback, no hidden common
-cause, and that effects do not cancel.
+By default, the causal order with the best penalised likelihood under nonlinear regressions. An
+edge stays if \code{\link[=mwmc_test]{mwmc_test()}} finds its ends dependent given the later one's other parents, and has
+an arrow if the opposite one fits clearly worse. The other method is the order-independent PC
+algorithm. Both assume no feedback and no hidden common cause.
 }
 \examples{
 proteins <- mwmc_sachs()[c("raf", "mek", "erk", "akt", "pka")]

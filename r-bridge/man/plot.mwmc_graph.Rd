@@ -15,8 +15,9 @@
 \code{x}, invisibly.
 }
 \description{
-The nodes on a circle, with neighbours close together. Undirected edges have no head. For more
-than 60 nodes, draw \code{x$dot} with Graphviz, or \code{as.matrix(x)} with igraph.
+The tiers from left to right; or else the nodes on a circle, with neighbours close together.
+Undirected edges have no head. With subsamples, the more stable an edge, the wider it is. For
+more than 60 nodes, draw \code{x$dot} with Graphviz, or \code{as.matrix(x)} with igraph.
 }
 \examples{
 plot(mwmc_discover(mwmc_sachs()[c("pkc", "p38", "jnk", "raf", "mek")]))

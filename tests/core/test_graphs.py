@@ -2,6 +2,7 @@
 
 import random
 from itertools import permutations
+from types import SimpleNamespace
 
 import networkx as nx
 import pytest
@@ -130,7 +131,7 @@ def test_a_forbidden_pair_that_is_separated_still_makes_its_collider():
 def test_a_cycle_that_forbidden_directions_force_loses_its_weakest_edge():
     forbidden = [("b", "a"), ("c", "b"), ("a", "c")]
     found = mwmc.discover(table("abc"), test=scripted({"bc|": 0.04}), forbidden=forbidden)
-    assert found.edges.rows() == [("a", "b", True, 0.0), ("c", "a", True, 0.0)]
+    assert found.edges[:, :4].rows() == [("a", "b", True, 0.0), ("c", "a", True, 0.0)]
 
 
 def test_an_edge_carries_its_largest_pvalue_even_if_required():
@@ -161,3 +162,27 @@ def test_too_many_tests_are_refused_before_they_start(monkeypatch):
 def test_a_collider_is_not_checked_past_the_depth():
     found = mwmc.discover(table("abc"), test=scripted({"ac|": 0.08, "ac|b": 0.6}), max_depth=0)
     assert (arrows_of(found), found.n_tests) == ({("a", "b"), ("c", "b")}, 3)
+
+
+def untestable(pvalues):
+    """As `scripted`, where None is a test that cannot be made."""
+
+    def test(x, y, given, data):
+        pvalue = scripted(pvalues)(x, y, given, data)
+        return SimpleNamespace(
+            pvalue=1.0 if pvalue is None else pvalue, testable=pvalue is not None
+        )
+
+    return test
+
+
+def test_a_test_that_cannot_be_made_creates_no_collider():
+    found = mwmc.discover(table("abc"), test=untestable({"ac|": 0.5, "ac|b": None}))
+    assert (found.edges.height, arrows_of(found)) == (2, set())
+
+
+def test_a_test_that_cannot_be_made_does_not_end_the_search():
+    found = mwmc.discover(table("abc"), test=untestable({"ac|": None, "ac|b": 0.5}))
+    assert found.separating_sets.rows() == [("a", "c", ["b"], 0.5)]
+    never = mwmc.discover(table("ab"), test=untestable({"ab|": None}))
+    assert never.edges[:, :4].rows() == [("a", "b", False, None)]

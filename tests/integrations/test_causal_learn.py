@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from causallearn.search.ConstraintBased.FCI import fci
@@ -39,3 +41,20 @@ def test_categorical_columns_have_no_order(frame):
 def test_an_unknown_option_is_refused(frame):
     with pytest.raises(TypeError, match="kernelX"):
         CIT(frame.to_numpy(), NAME, kernelX="Gaussian")
+
+
+def test_a_cache_serves_only_the_same_options_and_data(frame, tmp_path):
+    def pvalue(matrix, **options):
+        test = CIT(matrix, NAME, cache_path=str(path), rng=0, **options)
+        found = test(0, 1)
+        path.write_text(json.dumps(test.pvalue_cache))
+        return found, len(test.pvalue_cache)
+
+    path, matrix = tmp_path / "cache.json", frame.to_numpy().copy()
+    first, size = pvalue(matrix)
+    assert pvalue(matrix) == (first, size)
+    assert (
+        pvalue(matrix, n_resamples=19)[0] == CIT(matrix, NAME, rng=0, n_resamples=19)(0, 1) != first
+    )
+    matrix[10:-10, 1] = matrix[10:-10, 0]  # causal-learn hashes only the ends of the data
+    assert pvalue(matrix)[0] < 1e-6

@@ -44,7 +44,7 @@ def test_masks_and_discrete_variables_are_honoured(series):
     test.set_dataframe(DataFrame(values, mask=mask, data_type=kinds))
     x, y, z = values[100:].T
     ours = mwmc.independence_test(x, y, strata=z, rng=0)
-    assert test.run_test([(0, 0)], [(1, 0)], [(2, 0)])[1] == ours.pvalue
+    assert test.run_test([(0, 0)], [(1, 0)], [(2, 0)])[1] == ours.tail_pvalue
 
 
 def test_the_libraries_stay_optional():
@@ -56,3 +56,20 @@ mwmc.integrations.tigramite_test()
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert "this adapter needs tigramite: pip install tigramite" in run.stderr
+
+
+def test_the_level_can_be_left_to_tigramite():
+    series = np.random.default_rng(0).normal(size=(150, 2))
+    series[1:, 1] += series[:-1, 0] ** 2
+    search = PCMCI(DataFrame(series), mwmc.integrations.tigramite_test(n_resamples=99, rng=0))
+    assert (0, -1) in search.run_pc_stable(pc_alpha=None)[1]
+    criterion = search.cond_ind_test.get_model_selection_criterion
+    assert criterion(1, [(0, -1)], 1) < criterion(1, [(0, -1), (1, -1)], 1) < criterion(1, [], 1)
+
+
+def test_errors_name_the_series():
+    series = np.random.default_rng(0).normal(size=(12, 2))
+    test = mwmc.integrations.tigramite_test()
+    test.set_dataframe(DataFrame(series, var_names=["rain", "flow"]))
+    with pytest.raises(ValueError, match="rain at lag 1 and flow at lag 0 given flow at lag 1"):
+        test.run_test([(0, -1)], [(1, 0)], [(1, -1)], tau_max=1)

@@ -12,6 +12,7 @@ from mwmc.rbridge._embedded import _code
 from .conftest import ROOT, run, succeeded
 
 IN_R = {
+    "check_graph": "mwmc_check_graph",
     "coefficient": "mwmc_coefficient.default",
     "conditional_rv": "conditional_rv.default",
     "conditional_rv_test": "conditional_rv_test.default",
@@ -20,6 +21,7 @@ IN_R = {
     "power": "mwmc_power.default",
     "read_table": "mwmc_read_table",
     "screen": "mwmc_screen",
+    "select": "mwmc_select",
     "u_covariance": "u_covariance.default",
     "wit": "wit_test.default",
     **{f"bounds.{name}": f"mwmc_{name}" for name in mwmc.bounds.__all__},
@@ -39,6 +41,7 @@ MEANINGLESS_IN_R = {
     "executor": "a Dask client is a Python object",
     "ax": "base graphics draw on the current device",
     "to_polars": "R has broom::tidy() and as.data.frame()",
+    "to_bnlearn": "R has bnlearn::as.bn()",
     "to_networkx": "a Python library; igraph and bnlearn take as.matrix()",
 }
 # By R function: Python's options that R has not under that name, and R's that Python has not.
@@ -51,7 +54,13 @@ RESHAPED = {
     "plot.mwmc_htest": ({"result", "x", "y"}, {"x", "which"}),
 }
 # A result's attributes that have another name in an htest or a list, or are functions in R.
-RENAMED = {"pvalue": "p.value", "coefficient": "estimate", "method": "procedure", "to_dot": "dot"}
+RENAMED = {
+    "pvalue": "p.value",
+    "coefficient": "estimate",
+    "method": "procedure",
+    "to_dot": "dot",
+    "to_dagitty": "dagitty",
+}
 AS_FUNCTIONS = {"regions", "regions_at"}
 
 
@@ -112,12 +121,14 @@ def test_results_hold_every_attribute(r):
         mwmc.discover(cars, max_depth=0),
     ]
     classes = [value for value in map(mwmc.__dict__.get, mwmc.__all__) if inspect.isclass(value)]
-    parts = {mwmc.WaveletPair, mwmc.WaveletSpan}  # of `strongest`
+    parts = {mwmc.WaveletPair, mwmc.WaveletSpan, mwmc.Estimate}  # of other results
     records = {found for found in classes if not issubclass(found, Warning)} - parts
     assert set(map(type, results)) == records
     for result in results:
         public = {name for name in dir(result) if not name.startswith("_")}
         wanted = {RENAMED.get(name, name) for name in public - AS_FUNCTIONS - set(MEANINGLESS_IN_R)}
+        if isinstance(result, mwmc.CausalGraph):  # only an htest needs `method` for its title
+            wanted = wanted - {"procedure"} | {"method"}
         assert wanted <= set(r("names(x)", x=mwmc.rbridge.to_r(result)))
 
 

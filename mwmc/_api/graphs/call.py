@@ -1,30 +1,40 @@
-"""Causal discovery by the PC algorithm."""
+"""Causal discovery."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from functools import partial
 from typing import get_args
 
-from ..._core.execution import Execution
-from ..._core.graphs import Search, Test, find_colliders, find_skeleton, orient
 from ..._inputs.backends import Backend, backend_of
-from ..._inputs.columns import Column
 from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
 from ..._inputs.running import running
-from ..._inputs.sample import NanPolicy, Sample, check_reading, single_column
+from ..._inputs.sample import NanPolicy, check_reading
 from ..._inputs.tables import named_columns
-from ..._inputs.variables import HasArray, Table
+from ..._inputs.variables import HasArray, Table, Variable
+from ..deferred import Deferred
 from ..independence.call import independence_test
+from ..tables import TableTest, split_roles
 from ..wit.call import wit
 from .knowledge import Arrows, Tiers, read_knowledge
-from .nodes import complete_nodes, numbered_nodes, read_nodes
-from .options import TestFunction, TestName, check_test_options, refuse_with_function, resamples_for
-from .result import CausalGraph, named_copies, named_edges, named_separations
-from .tests import default_test, users_test, wavelet_test
+from .naming import edge_effects, named_conflicts, named_copies, named_edges, named_separations
+from .nodes import check_design, complete_nodes, numbered_nodes, read_nodes
+from .options import (
+    Method,
+    TestFunction,
+    TestName,
+    check_test_options,
+    checked_method,
+    refuse_with_function,
+    refuse_without_default,
+    resamples_for,
+)
+from .result import CausalGraph
+from .searches import Plan
+from .tests import users_test
 
 # Pairs times rows that take about five seconds.
-LONG_RUN = 150_000
+LONG_RUN = 200_000
+MOST_SUBSAMPLES = 10_000
 
 
 def discover(
@@ -43,24 +53,31 @@ def discover(
     backend: Backend | None = None,
     workers: int | None = None,
     progress: bool | None = None,
+    method: Method | None = None,
+    n_subsamples: int = 0,
+    strata: Variable | None = None,
+    cluster: Variable | None = None,
 ) -> CausalGraph:
     """Find which columns are directly related and, where the data can tell, which way.
 
-    This is the PC algorithm [1]_ in its order-independent form [2]_, with Meek's rules [3]_. It
-    assumes independent rows, no feedback, no hidden common cause, and that effects do not cancel.
+    The default method finds the causal order with the best penalised likelihood [1]_, under
+    nonlinear regressions [2]_. It keeps an edge if `independence_test` finds its ends dependent
+    given the later one's other parents, and draws an arrow if the opposite one fits clearly worse.
+    The other method is the PC algorithm in its order-independent form [3]_. Both assume no feedback
+    and no hidden common cause.
 
     Parameters
     ----------
     data
         A table, a dict of columns or a matrix, whose columns are then named "0", "1" and so on.
-        Every column is a node.
+        Every column is a node, but for those of `strata` and `cluster`.
     alpha
         An edge is removed once a test of its ends has a p-value above this.
     max_depth
-        The most variables to condition on. By default, any number.
+        For the PC algorithm: the most variables to condition on. By default, any number.
     test
-        "independence_test", "wit", or a function that is called as they are:
-        `test(x, y, given=given, data=data)`, with two names, a list of names or None, and the
+        "independence_test" or, for the PC algorithm, "wit" or a function that is called as they
+        are: `test(x, y, given=given, data=data)`, with two names, a list of names or None, and the
         columns as a dict. It returns a p-value, or a result with a `pvalue`, and deals with
         missing values itself.
     test_options
@@ -73,114 +90,101 @@ def discover(
         Groups of columns in time order, as in `[["age", "sex"], ["dose"], ["outcome"]]`. No path
         leads from a later tier to an earlier one. Columns that are left out may be anywhere.
     n_resamples
-        Permutations for each permutation test: by default 999, or more if alpha is below 0.01.
+        Permutations for each permutation test: by default 999, or more for "wit" at a small alpha.
     nan_policy
         "omit" drops and counts the rows with a missing value in any column; "raise" refuses them.
     rng, backend, workers
-        As in `wit`. Each p-value is the one that the test itself gives with `rng=graph.seed`.
+        As in `wit`. Each p-value is the test's own `tail_pvalue` with `rng=graph.seed`.
     progress
         Show a progress bar. By default, on runs of over a few seconds in a terminal or notebook.
+    method
+        "order" or "pc". By default "order", unless `max_depth` or another `test` is passed.
+    n_subsamples
+        Repeat the search on so many random halves of the rows, or of the clusters, and give each
+        edge its `stability`.
+    strata, cluster
+        As in `independence_test`, for every test.
 
     References
     ----------
-    .. [1] P. Spirtes, C. Glymour and R. Scheines (2000), Causation, Prediction, and Search, 2nd
-       edition, MIT Press.
-    .. [2] D. Colombo and M. H. Maathuis (2014), "Order-independent constraint-based causal
+    .. [1] B. Andrews, J. Ramsey, R. Sanchez-Romero, J. Camchong and E. Kummerfeld (2023), "Fast
+       scalable and accurate discovery of DAGs using the best order score search and grow-shrink
+       trees", NeurIPS 36.
+    .. [2] P. Bühlmann, J. Peters and J. Ernest (2014), "CAM: causal additive models,
+       high-dimensional order search and penalized regression", Ann. Statist. 42(6).
+    .. [3] D. Colombo and M. H. Maathuis (2014), "Order-independent constraint-based causal
        structure learning", J. Mach. Learn. Res. 15.
-    .. [3] C. Meek (1995), "Causal inference and causal explanation with background knowledge",
-       Proc. 11th Conference on Uncertainty in Artificial Intelligence, 403-410.
 
     Examples
     --------
     >>> import mwmc
-    >>> proteins = mwmc.datasets.sachs().select("raf", "mek", "erk", "akt")
-    >>> mwmc.discover(proteins, rng=0).edges.select("source", "target").rows()
-    [('akt', 'erk'), ('mek', 'raf')]
+    >>> light = mwmc.datasets.light_tunnel().select("red", "green", "ir_1", "l_31").head(500)
+    >>> mwmc.discover(light, rng=0).edges.select("source", "target", "directed").rows()
+    [('green', 'ir_1', True), ('red', 'ir_1', True)]
     """
     alpha = real_number("alpha", alpha, 0, 1)
     max_depth = None if max_depth is None else whole_number("max_depth", max_depth, 0)
+    n_subsamples = whole_number("n_subsamples", n_subsamples, 0, MOST_SUBSAMPLES)
     check_reading(nan_policy, backend)
     if not isinstance(test_options, Mapping | None):
         raise TypeError(f"test_options must be a dict, not {test_options!r}")
-    options, table = dict(test_options or {}), named_columns(data)
-    read = read_nodes(table)
     if test is independence_test or test is wit:
         test = "wit" if test is wit else "independence_test"
+    options, method = dict(test_options or {}), checked_method(method, test, max_depth)
+    sources, design = split_roles(named_columns(data), {"strata": strata, "cluster": cluster})
+    refuse_without_default(test, **{str(role): True for role in design})
+    read, table = read_nodes(sources), None
     if callable(test):
         refuse_with_function(n_resamples=n_resamples, rng=rng, backend=backend, workers=workers)
-        plan = _with_function(test, options, table, read, nan_policy)
+        refuse_without_default(test, n_subsamples=n_subsamples)
+        if nan_policy == "raise":
+            complete_nodes(read, {}, nan_policy, None)
+        columns, stand_ins = sorted(read, key=lambda c: c.name), list(range(len(read)))
     else:
         check_test_options(one_of("test", test, get_args(TestName)), options, max_depth)
-        sample = complete_nodes(read, nan_policy, backend)
-        plan = _with_named_test(
-            test, options, sample, resamples_for(n_resamples, alpha), seed_from(rng)
-        )
-    names = [column.name for column in plan.columns]
-    knowledge = read_knowledge(names, required, forbidden, tiers)
+        sample = complete_nodes(read, design, nan_policy, backend)
+        check_design(sample, "data")
+        columns, stand_ins = numbered_nodes(sample.variables["data"])
+        resamples = resamples_for(n_resamples, alpha, test)
+        table = TableTest.of(columns, sample, resamples, seed_from(rng))
+    names, n = [column.name for column in columns], int(columns[0].values.shape[0])
+    knowledge, named_tiers = read_knowledge(names, required, forbidden, tiers)
+    plan = Plan(method, alpha, max_depth, knowledge, options if test == "wit" else None)
 
-    if progress is None and math.comb(len(names), 2) * max(plan.n, 500) <= LONG_RUN:
-        progress = False
-    with running(plan.columns[0].values, plan.n, workers, progress) as execution:
-        search = Search(plan.test(execution.portion(0)), alpha, plan.stand_ins, execution.advance)
-        skeleton = find_skeleton(search, knowledge, max_depth)
-        triples = find_colliders(search, skeleton, max_depth)
-    pattern = orient(skeleton, triples, knowledge)
-    conflicts = [(sorted((names[x], names[y])), names[m]) for x, m, y in pattern.conflicts]
+    work = math.comb(len(names), 2) * max(n, 500) * (1 + n_subsamples)
+    progress = False if progress is None and work <= LONG_RUN else progress
+    with running(columns[0].values, n, workers, progress) as execution:
+        first, counts = execution.portion(1 / (1 + n_subsamples)), None
+        if callable(test):
+            found = plan.by_pc(
+                users_test(partial(test, **options), names, sources), stand_ins, first
+            )
+        elif table:
+            found = plan.run(table, stand_ins, first)
+            rest = execution.portion(n_subsamples / (1 + n_subsamples))
+            counts = plan.stabilities(table, stand_ins, n_subsamples, rest)
+    edges = named_edges(names, found, counts, n_subsamples)
     return CausalGraph(
         nodes=tuple(column.name for column in read),
-        conflicts=tuple(sorted((x, middle, y) for (x, y), middle in conflicts)),
-        copies=named_copies(names, plan.stand_ins),
-        n=plan.n,
-        n_dropped=read[0].values.shape[0] - plan.n,
-        n_tests=skeleton.n_tests + triples.n_tests,
-        depth=skeleton.depth,
+        conflicts=named_conflicts(names, found.pattern),
+        copies=named_copies(names, stand_ins),
+        tiers=named_tiers,
+        n=n,
+        n_dropped=read[0].values.shape[0] - n,
+        n_tests=found.n_tests,
+        depth=found.skeleton.depth,
+        method=method,
         test=test if isinstance(test, str) else getattr(test, "__name__", type(test).__name__),
         test_options=options,
         alpha=alpha,
         max_depth=max_depth,
-        n_resamples=plan.n_resamples,
-        seed=plan.seed,
-        backend=None if callable(test) else backend_of(plan.columns[0].values),
-        _edges=named_edges(names, skeleton, pattern),
-        _separations=named_separations(names, skeleton),
+        n_resamples=table.n_resamples if table else None,
+        n_subsamples=n_subsamples,
+        strata=tuple(column.name for column in design.get("strata", ())),
+        cluster=tuple(column.name for column in design.get("cluster", ())),
+        seed=table.seed if table else None,
+        backend=backend_of(columns[0].values) if table else None,
+        _edges=edges,
+        _effects=Deferred(partial(edge_effects, edges, names, found.skeleton, table)),
+        _separations=Deferred(lambda: named_separations(names, found.separations())),
     )
-
-
-@dataclass(frozen=True)
-class _Plan:
-    """The columns as the search numbers them, and how to test them."""
-
-    columns: Sequence[Column]
-    stand_ins: Sequence[int]
-    test: Callable[[Execution], Test]
-    n_resamples: int | None = None
-    seed: int | None = None
-
-    @property
-    def n(self) -> int:
-        return int(self.columns[0].values.shape[0])
-
-
-def _with_named_test(
-    test: TestName, options: Mapping[str, object], sample: Sample, n_resamples: int, seed: int
-) -> _Plan:
-    columns, stand_ins = numbered_nodes(*sample.variables.values())
-    if test == "wit":
-        for column in columns:
-            single_column(Sample({"x": (column,)}, sample.n, 0), "x", "wit")
-    bound = partial(wavelet_test, options=options) if test == "wit" else default_test
-    return _Plan(columns, stand_ins, partial(bound, columns, n_resamples, seed), n_resamples, seed)
-
-
-def _with_function(
-    test: TestFunction,
-    options: Mapping[str, object],
-    table: Mapping[str, object],
-    read: list[Column],
-    nan_policy: NanPolicy,
-) -> _Plan:
-    if nan_policy == "raise":
-        complete_nodes(read, nan_policy, None)
-    columns = sorted(read, key=lambda column: column.name)
-    ready = users_test(partial(test, **options), [column.name for column in columns], table)
-    return _Plan(columns, range(len(columns)), lambda _: ready)

@@ -13,9 +13,15 @@ Tiers: TypeAlias = Iterable[str | Iterable[str]]
 
 def read_knowledge(
     names: Sequence[str], required: Arrows | None, forbidden: Arrows | None, tiers: Tiers | None
-) -> Knowledge:
+) -> tuple[Knowledge, tuple[tuple[str, ...], ...]]:
+    """Also the names in each tier that has any."""
     arrows = _arrows("required", required, names), _arrows("forbidden", forbidden, names)
-    return Knowledge.of(names, *arrows, _tiers(tiers, names))
+    tier_of = _tiers(tiers, names)
+    named = tuple(
+        tuple(names[node] for node in tier_of if tier_of[node] == tier)
+        for tier in sorted(set(tier_of.values()))
+    )
+    return Knowledge.of(names, *arrows, tier_of), named
 
 
 def _arrows(option: str, arrows: Arrows | None, names: Sequence[str]) -> list[Pair]:

@@ -1,7 +1,9 @@
 """From a table's columns to the numbered nodes of a search."""
 
 import hashlib
+import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +11,12 @@ from ..._core.arrays import Array, to_host
 from ..._core.groups import cells
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column
+from ..._inputs.roles import Role
 from ..._inputs.sample import NanPolicy, Sample, complete_rows, missing_rows
-from ..._inputs.variables import read_named
+from ..independence.notes import dropped_note, repeats_note, require_variation
+from ..tables import single_columns
 
-# The tests without conditioning alone take half an hour at this many.
+# A search takes about an hour at this many.
 MOST_NODES = 1000
 # With this many rows for each value, a column is taken for group labels, whose order is arbitrary.
 ROWS_A_GROUP = 5
@@ -24,20 +28,37 @@ def read_nodes(table: Mapping[str, object]) -> list[Column]:
             f"data has {len(table):,} columns, and discover takes from 2 to {MOST_NODES:,}; "
             "give a table with a column for each variable and a row for each observation"
         )
-    columns = []
-    for name, source in table.items():
-        column, *others = read_named(name, source)
-        if others:
-            raise ValueError(f"{name} has several columns, but a node is one; name each of them")
-        columns.append(column)
-    return columns
+    return single_columns(table)
 
 
-def complete_nodes(columns: list[Column], nan_policy: NanPolicy, backend: Backend | None) -> Sample:
+def complete_nodes(
+    columns: list[Column],
+    design: Mapping[Role, list[Column]],
+    nan_policy: NanPolicy,
+    backend: Backend | None,
+) -> Sample:
     """One sparse column can cost all the rows, so the error for too few rows names it."""
     gaps = {c.name: to_host(mask).sum() for c in columns if (mask := missing_rows(c)) is not None}
     worst = f", of which {max(gaps, key=gaps.__getitem__)} has most gaps," if gaps else ""
-    return complete_rows({"data": columns}, nan_policy, backend, f"the columns of data{worst}")
+    roles: dict[Role, list[Column]] = {"data": columns, **design}
+    return complete_rows(roles, nan_policy, backend, f"the columns of data{worst}")
+
+
+def check_design(sample: Sample, role: Role) -> None:
+    """Refuse a column of this role that no stratum can test, and warn of lost or repeated rows."""
+    if strata := sample.variables.get("strata"):
+        for column in sample.variables[role]:
+            alone: dict[Role, tuple[Column, ...]] = {
+                "x": (column,),
+                "y": (column,),
+                "strata": strata,
+            }
+            require_variation(replace(sample, variables=alone), strata)
+    first, *others = (*sample.variables.get("target", ()), *sample.variables["data"])
+    both = replace(sample, variables={"x": (first,), "y": tuple(others)})
+    repeats = None if "cluster" in sample.variables else repeats_note(both)
+    for note in filter(None, (dropped_note(sample), repeats)):
+        warnings.warn(note, stacklevel=3)
 
 
 def numbered_nodes(columns: Sequence[Column]) -> tuple[list[Column], list[int]]:

@@ -1,9 +1,8 @@
-"""The tests that `discover` runs, each in the form that its search asks for.
+"""The tests that the PC algorithm can run, each in the form that its search asks for.
 
 A query that cannot be tested gets no answer, and so removes no edge.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -11,21 +10,14 @@ from numbers import Real
 from typing import Protocol, cast
 
 from ..._core.execution import Execution
-from ..._core.graphs import Answers, Pair, Test
+from ..._core.graphs import Answers, Given, Pair, Test
 from ..._core.messages import Message, Option
-from ..._core.regression.confounders import BOX_ROWS
 from ..._inputs.columns import Column
-from ..choice import answers, choose, varies
+from ..choice import varies
+from ..tables import TableTest
 from ..wit.call import wit
 from ..wit.options import Regression
 from ..wit.residuals import residuals
-
-# The fits on one conditioning set that are held at a time take about this much, at most.
-HELD_BYTES = 10**9
-# A fit has some 25 features, each in 5 forms, on at most one box of rows.
-FIT_BYTES_A_ROW = 1000
-# The sums of a pair take some 40 kB.
-WIDEST_TILE = 64
 
 
 class HasPvalue(Protocol):
@@ -33,21 +25,10 @@ class HasPvalue(Protocol):
     def pvalue(self) -> float: ...
 
 
-def default_test(
-    columns: Sequence[Column], n_resamples: int, seed: int, execution: Execution
-) -> Test:
-    """`independence_test`, with each variable fitted once on each conditioning set."""
-    variables = [(column,) for column in columns]
-
-    def test(given: Sequence[int], pairs: Sequence[Pair]) -> Answers:
-        z = [columns[node] for node in given]
-        with _naming(z):
-            choice = choose(z)
-        for tile in _tiles(pairs, columns[0].values.shape[0]):
-            found = zip(
-                tile, answers(choice, variables, tile, n_resamples, seed, execution), strict=True
-            )
-            yield from ((pair, answer.pvalue) for pair, answer in found if answer.testable)
+def default_test(table: TableTest) -> Test:
+    def test(given: Given, pairs: Sequence[Pair]) -> Answers:
+        with _naming([table.columns[node] for node in given]):
+            yield from table(given, pairs)
 
     return test
 
@@ -117,6 +98,8 @@ def _naming(given: Sequence[Column]) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
+        if not given:
+            raise
         names = ", ".join(column.name for column in given)
         raise ValueError(
             Message(
@@ -125,14 +108,3 @@ def _naming(given: Sequence[Column]) -> Iterator[None]:
                 f" conditions on nothing: {error}",
             )
         ) from error
-
-
-def _tiles(pairs: Sequence[Pair], n: int) -> list[list[Pair]]:
-    """The pairs in groups whose variables' fits can be held together."""
-    side = min(max(1, HELD_BYTES // (2 * FIT_BYTES_A_ROW * min(n, BOX_ROWS))), WIDEST_TILE)
-    nodes = sorted({node for pair in pairs for node in pair})
-    block = {node: place // side for place, node in enumerate(nodes)}
-    tiles: dict[Pair, list[Pair]] = defaultdict(list)
-    for x, y in pairs:
-        tiles[block[x], block[y]].append((x, y))
-    return list(tiles.values())

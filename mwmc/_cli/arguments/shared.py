@@ -33,14 +33,15 @@ def add_running(parser: argparse.ArgumentParser) -> None:
     add_number(group, "--workers", "threads (default: one a core, up to 8)")
 
 
-def add_output(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+def add_output(parser: argparse.ArgumentParser, formats: Sequence[str], plot: bool) -> None:
     group = parser.add_argument_group("output")
     group.add_argument(
         "--format", choices=formats, help="by default the extension of --output, or else table"
     )
     group.add_argument("-o", "--output", metavar="FILE", help="write here, once all has gone well")
-    group.add_argument("--plot", metavar="FILE", help="save a figure: .png, .svg or .pdf")
-    parser.set_defaults(formats=formats)
+    if plot:
+        group.add_argument("--plot", metavar="FILE", help="save a figure: .png, .svg or .pdf")
+    parser.set_defaults(formats=formats, plot=None)
 
 
 def add_reading(parser: argparse.ArgumentParser) -> None:

@@ -26,7 +26,7 @@ def find_colliders(search: Search, skeleton: Skeleton, max_depth: int | None) ->
 
     The first condition is the PC algorithm's. Without the second, every chain whose ends are too
     weakly dependent to be noticed would pass for a collider. It costs a test with one more node
-    given, and is assumed to hold past `max_depth`.
+    given, and is assumed to hold past `max_depth`. If that test cannot be made, m is neither.
     """
     non_colliders: set[Triple] = set()
     unshielded: dict[Triple, tuple[Pair, Given]] = {}
@@ -37,13 +37,12 @@ def find_colliders(search: Search, skeleton: Skeleton, max_depth: int | None) ->
                 non_colliders.add((x, m, y))
             elif search.stand_ins[m] not in ends:
                 unshielded[x, m, y] = ends, tuple(sorted((*given, search.stand_ins[m])))
-    asked = [
-        (ends, z) for ends, z in unshielded.values() if max_depth is None or len(z) <= max_depth
-    ]
+    asked = {q for q in unshielded.values() if max_depth is None or len(q[1]) <= max_depth}
     answers = {(ends, found.given): found.pvalue for ends, found in search.run(asked, 0.0)}
     ratios = {
         (x, m, y): answers.get(query, search.alpha) / skeleton.findings[x, y].pvalue
         for (x, m, y), query in unshielded.items()
+        if query in answers or query not in asked
     }
     colliders = sorted((ratio, triple) for triple, ratio in ratios.items() if ratio < 1)
     non_colliders |= {triple for triple, ratio in ratios.items() if ratio >= 1}

@@ -42,6 +42,19 @@ def orient(skeleton: Skeleton, triples: Triples, knowledge: Knowledge) -> Patter
         for arrow in arrows:
             extended = rules.extend(before, [arrow])
             before = before if extended is None else extended
+    return _pattern(adjacent, before, conflicts)
+
+
+def with_arrows(skeleton: Skeleton, arrows: Collection[Pair], knowledge: Knowledge) -> Pattern:
+    """The pattern of the knowledge, those arrows that agree with it, and what avoids a cycle."""
+    adjacent, before = _by_knowledge(skeleton, knowledge)
+    for a, b in sorted(arrows):
+        if adjacent[a, b] and not before[a, b] and not before[b, a]:
+            before = with_arrow(before, a, b)
+    return _pattern(adjacent, before, ())
+
+
+def _pattern(adjacent: Relation, before: Relation, conflicts: Collection[Triple]) -> Pattern:
     undirected = np.triu(adjacent & ~before & ~before.T)
     return Pattern(
         frozenset(_pairs(adjacent & before)), frozenset(_pairs(undirected)), tuple(conflicts)
@@ -59,7 +72,7 @@ def _by_knowledge(skeleton: Skeleton, knowledge: Knowledge) -> tuple[Relation, R
     """
     adjacent, before = skeleton.adjacent.copy(), knowledge.before
     one_way = _pairs(adjacent & ~knowledge.possible.T)
-    for a, b in sorted(one_way, key=lambda pair: skeleton.findings[min(pair), max(pair)].pvalue):
+    for a, b in sorted(one_way, key=lambda pair: skeleton.finding(*pair).pvalue):
         if before[b, a]:
             adjacent[a, b] = adjacent[b, a] = False
         elif not before[a, b]:

@@ -75,6 +75,10 @@ class Skeleton:
     depth: int
     n_tests: int
 
+    def finding(self, a: int, b: int) -> Finding:
+        """Its p-value is NaN if no test of the pair was possible."""
+        return self.findings.get((min(a, b), max(a, b)), Finding(np.nan, ()))
+
 
 def find_skeleton(search: Search, knowledge: Knowledge, max_depth: int | None) -> Skeleton:
     """PC-stable: all sets of one size are tried before any edge goes, so order plays no part."""
@@ -90,7 +94,9 @@ def find_skeleton(search: Search, knowledge: Knowledge, max_depth: int | None) -
             {search.stand_ins[node] for node in np.flatnonzero(column).tolist()}
             for column in (adjacent & knowledge.possible).T
         ]
-        queries = _queries(search, pending, parents, depth)
+        queries = list(_queries(search, pending, parents, depth))
+        if not queries:
+            break
         fraction = (
             _FRACTION_PER_DEPTH * (1 - _FRACTION_PER_DEPTH) ** depth if max_depth != 0 else 1.0
         )
@@ -98,14 +104,15 @@ def find_skeleton(search: Search, knowledge: Knowledge, max_depth: int | None) -
         for pair, finding in search.run(queries, fraction):
             best[pair] = _larger(best.get(pair), finding)
             deepest, n_tests = depth, n_tests + 1
-        if not best:
-            break
-        pending = [pair for pair in pending if search.tested(pair) in best]
+        # A pair that no set of this size could test goes on to the next.
+        asked, settled = {pair for pair, _ in queries}, set()
         for x, y in pending:
-            findings[x, y] = _larger(findings.get((x, y)), best[search.tested((x, y))])
-            if findings[x, y].pvalue > search.alpha and not required[x, y]:
-                adjacent[x, y] = adjacent[y, x] = False
-        pending = [pair for pair in pending if findings[pair].pvalue <= search.alpha]
+            if found := best.get(search.tested((x, y))):
+                findings[x, y] = _larger(findings.get((x, y)), found)
+                if found.pvalue > search.alpha:
+                    adjacent[x, y] = adjacent[y, x] = adjacent[x, y] and required[x, y]
+                    settled.add((x, y))
+        pending = [p for p in pending if p not in settled and search.tested(p) in asked]
     separated = (p for p, f in findings.items() if f.pvalue > search.alpha and not adjacent[p])
     return Skeleton(adjacent, findings, frozenset(separated), deepest, n_tests)
 

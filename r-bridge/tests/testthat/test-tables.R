@@ -29,7 +29,7 @@ test_that("Python's warning about columns left out is an R warning", {
 })
 
 test_that("discovery gives a graph of plain values", {
-  graph <- mwmc_discover(d, alpha = 0.01, rng = 1)
+  graph <- mwmc_discover(d, alpha = 0.01, rng = 1, method = "pc")
   expect_true(holds_plain_values(graph))
   expect_identical(paste(graph$edges$source, graph$edges$target), c("a b", "b c"))
   expect_identical(with(graph$separating_sets, given[x == "a" & y == "c"]), list("b"))
@@ -38,7 +38,7 @@ test_that("discovery gives a graph of plain values", {
   expect_match(graph$dot, "^digraph")
   expect_output(print(graph), "a -- b")
   expect_contains(drawn_text(plot(graph)), names(d))
-  expect_identical(mwmc_discover(d, alpha = 0.01, test = mwmc_test, rng = 1), graph)
+  expect_identical(mwmc_discover(d, 0.01, test = mwmc_test, rng = 1, method = "pc"), graph)
   empty <- mwmc_discover(d[c("a", "d")], alpha = 0.01, rng = 1)
   expect_output(print(empty), "isolated +a, d")
   expect_identical(sum(as.matrix(empty)), 0L)
