@@ -21,7 +21,16 @@ NOISES = (
     lambda rng, n: rng.laplace(size=n),
 )
 # How a node's parents and its noise combine.
-MECHANISMS = ("additive", "post-nonlinear", "heteroscedastic", "network", "linear")
+MECHANISMS = (
+    "additive",
+    "post-nonlinear",
+    "heteroscedastic",
+    "network",
+    "linear",
+    "non-normal",
+    "smooth",
+    "mixed",
+)
 
 
 class Score(NamedTuple):
@@ -54,15 +63,18 @@ def simulate(
         noise = NOISES[0 if mechanism == "linear" else rng.integers(len(NOISES))](rng, n)
         noise = _standard(noise)
         value = _effect(parents, noise, mechanism, rng) if parents.size else noise
-        data[:, node] = _standard(value)
+        data[:, node] = _standard(_recorded(value, rng) if mechanism == "mixed" else value)
     return data
 
 
 def _effect(parents, noise, mechanism, rng):
     count = parents.shape[1]
     weights = rng.uniform(0.5, 1, count) * rng.choice([-1, 1], count)
-    if mechanism == "linear":
+    if mechanism in ("linear", "non-normal"):
         return parents @ weights + noise
+    if mechanism == "smooth":  # a draw from a Gaussian process of all the parents
+        phases = parents @ rng.normal(size=(count, 50)) * 0.8 + rng.uniform(0, 7, 50)
+        return _standard(np.cos(phases) @ rng.normal(size=50)) + rng.uniform(0.4, 1.2) * noise
     if mechanism == "network":
         hidden = np.tanh(parents @ rng.normal(size=(count, 10)) * 1.5 + rng.normal(size=10))
         return _standard(hidden @ rng.normal(size=10)) + 0.6 * noise
@@ -71,6 +83,19 @@ def _effect(parents, noise, mechanism, rng):
         noise, shaped[0] = noise * np.exp(0.7 * np.tanh(parents[:, 0])), 0 * noise
     total = weights @ shaped + 0.8 * noise
     return np.exp(0.7 * np.tanh(total / 3) * 3) if mechanism == "post-nonlinear" else total
+
+
+def _recorded(value, rng):
+    """As a number, a yes or no, a rating of five levels, a count, or an amount that is often 0."""
+    value = _standard(value)
+    forms = (
+        value,
+        1.0 * (value > np.quantile(value, 0.7)),
+        1.0 * np.searchsorted(np.quantile(value, [0.1, 0.3, 0.6, 0.85]), value),
+        rng.poisson(np.exp(1 + 0.7 * value.clip(-3, 3))),
+        np.maximum(value - np.quantile(value, 0.4), 0),
+    )
+    return forms[rng.integers(len(forms))]
 
 
 def _standard(values):
