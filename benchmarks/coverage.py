@@ -4,7 +4,7 @@ python -m benchmarks.coverage [SAMPLES [ROWS ...]]
 
 The true slope and trend are computed from 400,000 rows, with the confounder's effect removed by
 its exact cells or by 400 bins. The true strength is known, or is found there by canonical
-correlations of 60 quantile bins.
+correlations of 60 bins.
 """
 
 import sys
@@ -67,6 +67,7 @@ SCENARIOS = {
     "normal 0.95": (normal(0.95), 0.95),
     "lognormal": (mapped(normal(0.5), np.exp, np.exp), 0.5),
     "skewed noise": (model(lambda r, n: r.exponential(size=n), lambda x, e: x + np.exp(e)), None),
+    "skewed line": (model(lambda r, n: r.exponential(size=n) ** 1.5, lambda x, e: x + e), None),
     "five-point scales": (mapped(normal(0.5), *[lambda v: v.round().clip(-2, 2)] * 2), None),
     "mostly zeros": (mapped(normal(0.6), *[lambda v: np.maximum(v - 0.5, 0)] * 2), None),
     "binary pair": (mapped(normal(0.5), lambda v: 1.0 * (v > 0), lambda v: 1.0 * (v > 0)), 1 / 3),
@@ -101,7 +102,9 @@ SCENARIOS = {
 
 
 def binned(values, count):
-    return np.unique(rankdata(values, "min") * count // (len(values) + 1), return_inverse=True)[1]
+    """Bins at Chebyshev points of the ranks, which are finest in the tails."""
+    angles = np.arccos(1 - 2 * rankdata(values, "min") / (len(values) + 1))
+    return np.unique((angles * count / np.pi).astype(int), return_inverse=True)[1]
 
 
 def truth(draw, known):

@@ -75,9 +75,9 @@ def test_a_coded_column_may_be_declared(run):
 
 def test_the_conclusion_follows_the_pvalue(run, table):
     def conclusion(*arguments):
-        return run("test", "data.csv", "--seed", 0, *arguments)[1].split("\n\n")[1]
+        return run("test", "data.csv", "--seed", 0, *arguments)[1].split("\n\n")[-1]
 
-    assert conclusion("a", "c").startswith("There is evidence that a and c are dependent (p =")
+    assert conclusion("a", "c").startswith("There is evidence that a and c are dependent (p <=")
     assert conclusion("a", "b").startswith("There is no evidence")
     assert conclusion("a", "c", "--alpha", 1e-4).startswith("No conclusion: 999 permutations")
     assert "--seed 0" in run("test", "data.csv", "a", "b", "--seed", 0)[1]

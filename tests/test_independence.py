@@ -167,7 +167,7 @@ def test_the_level_holds_within_strata(sizes):
         pair, strata = in_strata(sizes, lambda x, _: 0)(rng)
         results.append(run(*pair, strata=strata, n_resamples=59, rng=rng))
     assert_level([result.pvalue for result in results])
-    assert_level([1 - len(result._regions()) for result in results])
+    assert_level([1 - len(result._regions(0.05, most=1).pvalue) for result in results])
 
 
 @pytest.mark.parametrize(
@@ -190,18 +190,18 @@ def test_regions_find_a_patch_in_the_datas_units():
     y[patch] = (x[patch] - 50) / 100
     days = np.datetime64("2020-01-01", "s") + (x * 86400).astype(int)
     top = run(x, y, rng=0).regions.row(0, named=True)
-    assert (top["x_low"], top["x_high"]) == pytest.approx((50, 75), abs=3)
-    assert (top["y_low"], top["y_high"]) == pytest.approx((0, 0.25), abs=0.03)
-    assert top["correlation"] > 0
+    assert 50 < top["x_low"] < top["x_high"] < 75
+    assert top["y_high"] < 0.25
+    assert top["observed"] > 3 * top["expected"]
     assert top["pvalue"] == 0.001
-    assert abs(run(y, days).regions["y_low"][0] - datetime(2020, 2, 20)).days < 3
+    assert datetime(2020, 2, 20) < run(y, days).regions["y_low"][0] < datetime(2020, 3, 16)
 
 
 def test_regions_keep_their_schema_when_empty_and_survive_pickling():
     found, none = run(*dependent(200, 1), rng=0), run(*dependent(200, 0), rng=0)
     assert none.regions.is_empty()
     assert none.regions.schema == found.regions.schema
-    assert len(none.regions_at(1)) == 11 * 11
+    assert 11 < len(none.regions_at(1)) <= 11 * 11
     assert pickle.loads(pickle.dumps(found)).regions.equals(found.regions)
 
 
@@ -217,7 +217,7 @@ def test_confounders_choose_their_method():
     for regressed in (test(given=["weight", "origin"]), test(given="weight", strata="origin")):
         assert regressed.method == "regression"
         assert 0 < regressed.pvalue < 1e-6
-        assert regressed.regions.is_empty()
+        assert regressed.regions["x_range"][0].startswith("adjusted mpg")
 
 
 def test_a_confounder_that_cannot_be_fitted_is_said_to_cost_power():
@@ -253,14 +253,14 @@ def test_a_confounder_of_arbitrary_repeated_numbers_is_compared_within_them():
     assert {"x", "y"} in [set(edge[:2]) for edge in mwmc.discover(data, rng=0).edges.rows()]
 
 
-def test_a_bump_is_positive_where_points_crowd():
+def test_a_region_has_a_surplus_where_points_crowd():
     x = np.random.default_rng(0).uniform(size=4000)
     for end in (0, 1):
         y = np.random.default_rng(1).uniform(size=4000)
         y[np.abs(x - end) < 0.1] *= 0.4
         top = run(x, y, rng=0).regions.filter(y_level=0).row(0, named=True)
         assert top["x_level"] > 0
-        assert (top["correlation"] > 0) == (top["y_low"] < 0.01)
+        assert (top["observed"] > top["expected"]) == (top["y_low"] < 0.01)
 
 
 def test_rare_categories_of_a_long_sample_stay_apart():

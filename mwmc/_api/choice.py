@@ -306,7 +306,7 @@ def _permuted(
         statistic=float(outcome.statistics[0]),
         pvalue=pvalue(count, draws),
         pvalue_interval=pvalue_interval(count, draws),
-        coefficient=outcome.wavelet_pairs.coefficient(0),
+        coefficient=outcome.wavelet_pairs.coefficient(),
         testable=strata is None or _vary_together(x, y, strata),
         outcome=outcome,
         tail=Deferred(lambda: max(exp(log_tail()), sys.float_info.min)) if not count else None,

@@ -2,35 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
-from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .._core.arrays import FloatArray, Indices, IntArray, as_floats, namespace, to_device
-from .._core.bases.scaling import robustly_standardised
-from .._core.conditional.box import modifiers_of
-from .._core.effects.adjustment import Adjustment
-from .._core.effects.components import components
-from .._core.effects.intervals import Estimate, slope, trend
-from .._core.effects.sieve import ORDERS, Sieve
-from .._core.effects.strength import strength
-from .._core.effects.terms import Terms, terms, union
-from .._core.groups import Groups
-from .._core.regression.confounders import Confounders
-from .._core.regression.design import Design
+from .._core.arrays import Indices
+from .._core.effects.intervals import Estimate
 from .._inputs.columns import Column
-from .choice import conditioning
+from .adjuster import Adjuster
 
 if TYPE_CHECKING:
     import polars as pl
 
 # The level of a test that goes with a 95% interval.
 LEVEL = 0.05
-# A sieve holds about this many values. Longer samples are thinned, but to no fewer rows than this.
-_SIEVE_VALUES, _FEWEST_THINNED = 2**23, 20_000
-# A regression fits the means of finer functions than this order too badly.
-_FINEST_REGRESSED = 8
 
 
 @dataclass(frozen=True)
@@ -40,6 +23,10 @@ class Effects:
     strength: Estimate
     trend: Estimate | None
     slope: Estimate | None
+
+    @classmethod
+    def of(cls, adjuster: Adjuster, x: int, y: int) -> "Effects":
+        return cls(adjuster.strength(x, y), adjuster.trend(x, y), adjuster.slope(x, y))
 
     def beside(self, pvalue: float, testable: bool = True) -> "Effects":
         """So that they claim no more than the test does, which allows for a badly fitted z."""
@@ -67,7 +54,7 @@ def effect_sizes(
     if not pairs:
         return []
     adjuster = Adjuster(variables, given, strata, units)
-    return [adjuster.effects(x, y) for x, y in pairs]
+    return [Effects.of(adjuster, x, y) for x, y in pairs]
 
 
 def effect_columns(effects: Sequence[Effects | None]) -> list["pl.Series"]:
@@ -77,151 +64,3 @@ def effect_columns(effects: Sequence[Effects | None]) -> list["pl.Series"]:
     names = Effects(Estimate(0, 0, 0), None, None).row()
     rows = [each.row() if each else {} for each in effects]
     return [pl.Series(name, [row.get(name) for row in rows], pl.Float64) for name in names]
-
-
-class Adjuster:
-    """Variables that share their confounders. What one needs is computed once for all its pairs."""
-
-    def __init__(
-        self,
-        variables: Sequence[Sequence[Column]],
-        given: Sequence[Column],
-        strata: Sequence[Column],
-        units: Indices | None,
-    ) -> None:
-        self._variables, self._z = variables, conditioning(given, strata)
-        self._like = as_floats(next(variable[0].values for variable in variables if variable))
-        self._units = None if units is None else Groups.of([to_device(units, self._like)])
-        held = lru_cache(max(2, _SIEVE_VALUES // (16 * self._like.shape[0])))
-        self._terms, self._sieve = held(self._terms_of), held(self._sieve_of)
-        self._scalar, self._adjustments = held(self._scalar_of), lru_cache(1)(self._adjustments_of)
-
-    def effects(self, x: int, y: int) -> Effects:
-        of_means, of_curves = self.adjustments(x, y)
-        found = Effects(strength(*self._sieves(x, y)), None, None)
-        a, b = self._scalar(x), self._scalar(y)
-        if a is None or b is None:
-            return found
-        if a.ties and b.ties:
-            found = replace(found, trend=trend(a.ties, b.ties, of_curves))
-        if scaled := slope(a.values, b.values, of_means):
-            in_units = (end * b.unit / a.unit for end in vars(scaled).values())
-            found = replace(found, slope=Estimate(*in_units))
-        return found
-
-    def components(self, x: int, y: int) -> dict[str, float]:
-        return components(*self._sieves(x, y))
-
-    def adjustments(self, x: int, y: int) -> tuple[Adjustment, Adjustment]:
-        """For the two variables' own means; and, with curves added, for other functions' means."""
-        return self._adjustments(*((x, y) if isinstance(self._z, Confounders) else ()))
-
-    def _adjustments_of(self, *pair: int) -> tuple[Adjustment, Adjustment]:
-        if not isinstance(self._z, Confounders):
-            within = Adjustment.within(self._z, self._units, self._like)
-            return within, within
-        xp, boxes, means, curves = namespace(self._like), self._designs[0], [], []
-        for a, b in zip(*map(self._terms, pair), strict=True):
-            means.append(union([*a.spans, *b.spans]))
-            added = xp.concat([a.curves, b.curves])
-            curves.append(means[-1].extended(added) if added.shape[0] else means[-1])
-        return Adjustment(boxes, means, self._units), Adjustment(boxes, curves, self._units)
-
-    def _sieves(self, x: int, y: int) -> tuple[Sieve, Sieve, Adjustment]:
-        adjustment = self.adjustments(x, y)[1]
-        lines = [sum(map(_lines, self._variables[j])) for j in (x, y)]
-        width = max(*lines, *(self._finest(j) for j in (x, y)))
-        most = min(max(_SIEVE_VALUES // width, _FEWEST_THINNED), adjustment.n)
-        thinned = adjustment.thinned(most)[1]
-        # Many functions on both sides would leave little that chance does not explain.
-        room = thinned.unit_freedom
-        most_lines = max(room * 4 // 5 if min(lines) <= 2 else room // 8, 1)
-        pair = (x, y) if isinstance(self._z, Confounders) else ()
-        of_x, of_y = (
-            self._sieve(j, most, min(most_lines, k), *pair)
-            for j, k in zip((x, y), lines, strict=True)
-        )
-        return of_x, of_y, thinned
-
-    def _sieve_of(self, j: int, most_rows: int, most_lines: int, *pair: int) -> Sieve:
-        rows, adjustment = self._adjustments(*pair)[1].thinned(most_rows)
-        columns = [_at(as_floats(column.values), rows) for column in self._variables[j]]
-        nominal = [column.kind == "nominal" for column in self._variables[j]]
-        finest = min(self._finest(j), adjustment.unit_freedom // 2)
-        return Sieve.of(
-            columns, nominal, adjustment, _at(self._modifiers, rows), finest, most_lines
-        )
-
-    def _finest(self, j: int) -> int:
-        finest = _FINEST_REGRESSED if isinstance(self._z, Confounders) else ORDERS[-1]
-        return max(
-            finest if column.kind == "numeric" else min(2 * len(column.labels), finest)
-            for column in self._variables[j]
-        )
-
-    def _terms_of(self, j: int) -> list[Terms]:
-        columns = self._variables[j]
-        nominal = [column.kind == "nominal" for column in columns]
-        return terms([as_floats(column.values) for column in columns], nominal, *self._designs)
-
-    def _scalar_of(self, j: int) -> "_Scalar | None":
-        return _Scalar.of(self._variables[j][0]) if len(self._variables[j]) == 1 else None
-
-    @cached_property
-    def _designs(self) -> tuple[list[IntArray], list[Design]]:
-        assert isinstance(self._z, Confounders)
-        boxes = self._z.boxes()
-        return boxes, [Design.of(self._z.within(rows)) for rows in boxes]
-
-    @cached_property
-    def _modifiers(self) -> FloatArray:
-        none = self._like[None, :][:0, :]
-        if isinstance(self._z, np.ndarray):
-            return modifiers_of(Confounders(none, (as_floats(to_device(self._z, none)),)))
-        return none if self._z is None else modifiers_of(self._z)
-
-
-@dataclass(frozen=True)
-class _Scalar:
-    """One column's `values` in multiples of `unit`, and its `ties` if it has an order."""
-
-    values: FloatArray
-    unit: float
-    ties: Groups | None
-
-    @classmethod
-    def of(cls, column: Column) -> "_Scalar | None":
-        values = as_floats(column.values)
-        if column.kind == "nominal":
-            return (
-                cls(as_floats(values == category_order(column)[1]), 1, None)
-                if len(column.labels) == 2
-                else None
-            )
-        scores, scale = robustly_standardised(values)
-        return cls(scores, scale * days_a_tick(column), Groups.of([values]))
-
-
-def category_order(column: Column) -> list[int]:
-    """The codes in the order in which to report them: as declared, or else alphabetical."""
-    if column.kind != "nominal":
-        return list(range(len(column.labels)))
-    places = {label: k for k, label in enumerate(getattr(column, "declared", ()))}
-    keys = [(places.get(label, 0), label.casefold(), label) for label in column.labels]
-    return sorted(range(len(keys)), key=keys.__getitem__)
-
-
-def days_a_tick(column: Column) -> float:
-    """The days that one of a date's or duration's `values` stands for; 1 for other columns."""
-    if not isinstance(column.origin, np.datetime64 | np.timedelta64):
-        return 1.0
-    unit, step = np.datetime_data(column.origin.dtype)
-    return float(np.array(step, dtype=f"m8[{unit}]") / np.timedelta64(1, "D"))
-
-
-def _lines(column: Column) -> int:
-    return len(column.labels) if column.kind == "nominal" else 1
-
-
-def _at(values: FloatArray, rows: IntArray | None) -> FloatArray:
-    return values if rows is None else namespace(values).take(values, rows, axis=-1)

@@ -58,11 +58,33 @@ class Result:
                 row[name] = value
         return row
 
+    @property
+    def _p(self) -> str:
+        """As "p = 0.02", or as "p <= 0.001" if no resample reached the statistic."""
+        return f"p {'<=' if self._at_floor else '='} {self.pvalue:.3g}"
+
+    @property
+    def _at_floor(self) -> bool:
+        return bool(self._resamples) and self.pvalue == 1 / (1 + self._resamples)
+
+    @property
+    def _resamples(self) -> int:
+        return int(getattr(self, "n_resamples", 0))
+
+    def _resampled_p(self, interval: tuple[float, float], noun: str = "permutations") -> str:
+        if self._at_floor:
+            return f"{self._p}: none of {self._resamples:,} {noun} looked as dependent"
+        return (
+            f"{self._p} from {self._resamples:,} {noun} "
+            f"(95% Monte Carlo interval {interval[0]:.2g} to {interval[1]:.2g})"
+        )
+
     def _report(self, title: str, lines: dict[str, str]) -> str:
         """The printed form: what was tested, on how many rows, and then `lines`."""
         condition = f" given {listed(self.given)}" if self.given else ""
-        rows = f"{self.n:,} used, {self.n_dropped:,} dropped as incomplete"
-        entries = {"rows": rows, **lines, "repeat with": Option("rng", self.seed)}
+        entries = {"rows": f"{self.n:,} used, {self.n_dropped:,} dropped as incomplete", **lines}
+        if self._resamples:
+            entries["repeat with"] = Option("rng", self.seed)
         width = max(map(len, entries))
         body = [Message(f"\n  {label:{width}}  ", text) for label, text in entries.items()]
         return Message(f"{title} of {listed(self.x)} and {listed(self.y)}{condition}", *body)
@@ -96,16 +118,6 @@ def listed(names: tuple[str, ...]) -> str:
         return names[0]
     shown = names if len(names) <= 5 else (*names[:3], f"and {len(names) - 3} more")
     return f"({', '.join(shown)})"
-
-
-def resampled_pvalue(
-    pvalue: float, interval: tuple[float, float], n_resamples: int, noun: str = "permutations"
-) -> str:
-    low, high = interval
-    return (
-        f"{pvalue:.3g} from {n_resamples:,} {noun} "
-        f"(95% Monte Carlo interval {low:.2g} to {high:.2g})"
-    )
 
 
 def stretch(name: str, low: DataValue | str, high: DataValue | str) -> str:

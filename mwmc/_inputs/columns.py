@@ -87,10 +87,10 @@ def as_arrays(columns: Sequence[Column]) -> tuple[list[FloatArray], list[bool]]:
     return [as_floats(c.values) for c in columns], [c.kind == "nominal" for c in columns]
 
 
-def preview(columns: Sequence[Column], *, consecutive: bool = False) -> tuple[Column, ...]:
-    """A copy of a few rows, evenly spaced or else the first, on the host."""
+def preview(columns: Sequence[Column]) -> tuple[Column, ...]:
+    """A copy of a few rows, evenly spaced, on the host."""
     n = columns[0].values.shape[0]
-    rows = slice(min(n, PREVIEW_ROWS)) if consecutive else slice(0, n, -(-n // PREVIEW_ROWS))
+    rows = slice(0, n, -(-n // PREVIEW_ROWS))
     return tuple(replace(c, values=to_host(c.values[rows]).copy()) for c in columns)
 
 

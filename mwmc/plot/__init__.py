@@ -6,6 +6,7 @@ Each function draws on `ax`, or on a new figure, and returns the axes; `summary`
 from ._graph import graph
 from ._heatmap import heatmap
 from ._scatter import scatter
-from ._test import levels, null, summary
+from ._summary import summary
+from ._test import levels, null
 
 __all__ = ["graph", "heatmap", "levels", "null", "scatter", "summary"]

@@ -1,28 +1,32 @@
 """The sample, with the regions that carry its dependence."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._api.independence.result import IndependenceResult
+from .._api.display import days_a_tick, is_time
+from .._api.independence.result import REGION_LEVEL, IndependenceResult
 from .._api.wit.result import WitResult
 from .._core.arrays import Floats, as_floats, to_host
 from .._inputs.columns import Column
 from .._inputs.options import whole_number
 from .._inputs.roles import XY, Role
-from .._inputs.sample import read_sample
+from .._inputs.sample import read_sample, single_column
 from .._inputs.variables import Table, Variable
 from ._canvas import NEGATIVE, NEUTRAL, POSITIVE, axes, literal
-from ._geometry import Box, scatter_geometry
+from ._geometry import MOST_CHARACTERS_ACROSS, Scatter, Side, scatter_geometry, wit_geometry
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.axis import Axis
 
 MOST_POINTS = 20_000  # more are drawn as a density
-MOST_TICKS = 25
+MOST_REGIONS = 4
+MOST_TICKS, LONGEST_LABEL = 60, 50
+# In inches: the room that a category takes along an axis.
+LINE_HEIGHT = 0.17
 
 
 def scatter(
@@ -31,41 +35,113 @@ def scatter(
     y: Variable | None = None,
     *,
     data: Table | None = None,
-    max_regions: int = 4,
+    max_regions: int = MOST_REGIONS,
     ax: "Axes | None" = None,
 ) -> "Axes":
-    """The points, and boxes around the strongest distinct regions, labelled with their correlation.
+    """The points, y's fitted mean, and numbered boxes around the strongest distinct regions.
 
-    A result holds up to 5,000 of its rows, and those are drawn. Pass `x` and `y` as they were
-    tested to draw all, as a density if there are many. Of vectors, the columns with the strongest
-    region are drawn, and series are drawn at that region's lag.
+    With confounders or strata, measurements are drawn less their effect. Of vectors, the columns
+    with the strongest region are drawn, and series are drawn at their strongest lag.
+
+    A result of `independence_test` holds all its rows, and needs no `x`, `y` or `data`. One of
+    `wit` holds up to 5,000: pass those as they were tested to draw all. Many rows become a density.
     """
-    geometry = scatter_geometry(result, whole_number("max_regions", max_regions, 0))
-    held = result._preview[0][geometry.x], result._preview[1][geometry.y]
-    drawn, lag = list(held), geometry.lag
-    if x is not None or y is not None or data is not None:
-        drawn = _all_rows(result, drawn, x, y, data)
-    ax = axes(ax)
-    across, up = (_placed(column, _jittered(column)) for column in drawn)
-    rows = np.arange(max(lag, 0), len(up) + min(lag, 0))
-    _draw_points(ax, across[rows - lag], up[rows])
-    for box in geometry.boxes:
-        _draw_box(ax, box, *held)
-    _label(ax.xaxis, drawn[0], "")
-    _label(ax.yaxis, drawn[1], f", {abs(lag)} {'later' if lag > 0 else 'earlier'}" if lag else "")
-    shown = len(up)
-    ax.set_title(f"{shown:,} of {result.n:,} rows" if shown < result.n else f"{result.n:,} rows")
-    return ax
+    geometry, columns = laid_out(result, x, y, data, whole_number("max_regions", max_regions, 0))
+    return draw(result, geometry, columns, axes(ax, *size_of(geometry, columns)))
 
 
-def _all_rows(
+def laid_out(
     result: IndependenceResult | WitResult,
-    drawn: Sequence[Column],
     x: Variable | None,
     y: Variable | None,
     data: Table | None,
+    max_regions: int,
+) -> tuple[Scatter, list[Column]]:
+    """The geometry, and the column of x and of y to draw."""
+    if isinstance(result, WitResult):
+        held = [columns[0] for columns in result._preview]
+        passed = x is not None or y is not None or data is not None
+        return wit_geometry(result, max_regions), _all_rows(result, x, y, data) if passed else held
+    geometry = scatter_geometry(result, result._regions(REGION_LEVEL), max_regions)
+    of_x, of_y = result._study.shown
+    return geometry, [of_x[geometry.x.column], of_y[geometry.y.column]]
+
+
+def size_of(geometry: Scatter, columns: list[Column]) -> tuple[float, float]:
+    """The width and height, in inches, at which the labels and the legend fit."""
+    across, up = (c.labels for c in columns[:: -1 if geometry.flipped else 1])
+    lengths = [min(max(map(len, labels), default=0), LONGEST_LABEL) / 14 for labels in (across, up)]
+    extents = [min(len(labels), MOST_TICKS) * LINE_HEIGHT for labels in (across, up)]
+    width = max(4.8, extents[0]) + 0.7 + lengths[1]
+    below = 1 + lengths[0] * _upright(across) + 0.2 * (1 + len(geometry.boxes))
+    return width, max(3.4, extents[1]) + below
+
+
+def draw(
+    result: IndependenceResult | WitResult, geometry: Scatter, columns: list[Column], ax: "Axes"
+) -> "Axes":
+    from matplotlib.patches import Rectangle
+
+    sides, order = (geometry.x, geometry.y), -1 if geometry.flipped else 1
+
+    def placed(x: Floats, y: Floats) -> list[Floats]:
+        return [_placed(columns[0], x), _placed(columns[1], y)][::order]
+
+    rng = np.random.default_rng(0)
+    values = [to_host(as_floats(column.values)) for column in columns]
+    jitter = rng.uniform(-1, 1, (2, len(values[0]))) * [[side.jitter] for side in sides]
+    _draw_points(ax, *placed(*(values + jitter)))
+    if curve := geometry.curve:
+        style = "-" if curve.joined else "D"
+        ax.plot(*placed(curve.x, curve.y), style, color="black", ms=5, label=literal(curve.label))
+    for number, box in enumerate(geometry.boxes, 1):
+        (left, right), (bottom, top) = placed(np.array(box[:2]), np.array(box[2:4]))
+        colour, size = POSITIVE if box.surplus else NEGATIVE, (right - left, top - bottom)
+        label = f"{number}: {box.label}"
+        ax.add_patch(Rectangle((left, bottom), *size, ec=colour, fc=(colour, 0.1), label=label))
+        ax.annotate(
+            str(number),
+            (right, min(top, bottom) if geometry.flipped else top),
+            xytext=(-2, -2),
+            textcoords="offset points",
+            ha="right",
+            va="top",
+            color=colour,
+            weight="bold",
+        )
+    for axis, column, side in zip((ax.xaxis, ax.yaxis)[::order], columns, sides, strict=True):
+        _label(axis, column, side, shares=bool(curve) and side is geometry.y)
+    if geometry.flipped:
+        ax.invert_yaxis()
+    shown = columns[0].values.shape[0]
+    title = f"{shown:,} of {result.n:,} rows" if shown < result.n else f"{result.n:,} rows"
+    if isinstance(result, IndependenceResult) and result._study.conditioned:
+        title += f", given {result._known}"
+    ax.set_title(fill(literal(title), 60), fontsize="medium")
+    if curve or geometry.boxes:
+        _legend_below(ax)
+    return ax
+
+
+def _legend_below(ax: "Axes") -> None:
+    """Under the axis title, where it hides no point."""
+    from matplotlib.transforms import offset_copy
+
+    depth = (ax.bbox.y0 - ax.xaxis.get_tightbbox().y0) / ax.figure.dpi  # type: ignore[union-attr]
+    below = offset_copy(ax.transAxes, ax.get_figure(root=True), y=-depth, units="inches")
+    ax.legend(
+        loc="upper left",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=below,
+        frameon=False,
+        fontsize="small",
+    )
+
+
+def _all_rows(
+    result: WitResult, x: Variable | None, y: Variable | None, data: Table | None
 ) -> list[Column]:
-    if isinstance(result, WitResult) and result.regression:
+    if result.regression:
         raise ValueError("this result is of residuals, which it holds; leave out x, y and data")
     if data is None and (x is None or y is None):
         raise TypeError("pass both x and y, or data, or none of them")
@@ -75,10 +151,8 @@ def _all_rows(
     }
     sample = read_sample(roles, data, "omit", "numpy")
     columns = []
-    for role, side, chosen in zip(XY, result._preview, drawn, strict=True):
-        if len(sample.variables[role]) != len(side):
-            raise ValueError(f"{role} must have the {len(side)} columns that were tested")
-        column = sample.variables[role][[c is chosen for c in side].index(True)]
+    for role, (chosen,) in zip(XY, result._preview, strict=True):
+        column = single_column(sample, role, "wit")
         if column.kind == "nominal":  # rows dropped for other variables may have renumbered them
             labels = tuple(dict.fromkeys(chosen.labels + column.labels))
             codes = np.array([labels.index(label) for label in column.labels])
@@ -93,20 +167,10 @@ def _all_rows(
     return columns
 
 
-def _jittered(column: Column) -> Floats:
-    values = to_host(as_floats(column.values))
-    if column.kind == "numeric":
-        return values
-    return values + np.random.default_rng(int(values.sum())).uniform(-0.25, 0.25, len(values))
-
-
 def _placed(column: Column, values: Floats) -> Floats:
     """Where values go on the axis: dates as matplotlib counts them, and durations in days."""
-    if not isinstance(column.origin, np.datetime64 | np.timedelta64):
-        return values + float(column.origin)
-    unit, step = np.datetime_data(column.origin.dtype)
-    days = float(np.array(step, dtype=f"m8[{unit}]") / np.timedelta64(1, "D"))
-    return (values + float(column.origin.astype(np.int64))) * days
+    origin = np.array(column.origin).astype(np.int64 if is_time(column) else np.float64)
+    return (values + float(origin)) * days_a_tick(column)
 
 
 def _draw_points(ax: "Axes", x: Floats, y: Floats) -> None:
@@ -122,40 +186,35 @@ def _draw_points(ax: "Axes", x: Floats, y: Floats) -> None:
     ax.autoscale()
 
 
-def _draw_box(ax: "Axes", box: Box, x: Column, y: Column) -> None:
-    from matplotlib.patches import Rectangle
-
-    left, right = _placed(x, np.array([box.left, box.right]))
-    bottom, top = _placed(y, np.array([box.bottom, box.top]))
-    colour = POSITIVE if box.correlation > 0 else NEGATIVE
-    size = right - left, top - bottom
-    ax.add_patch(Rectangle((left, bottom), *size, edgecolor=colour, facecolor=(colour, 0.08)))
-    ax.annotate(
-        f"{box.correlation:+.2f}" if abs(box.correlation) >= 0.1 else f"{box.correlation:+.2g}",
-        (right, top),
-        xytext=(-3, -3),
-        textcoords="offset points",
-        ha="right",
-        va="top",
-        color=colour,
-        fontsize="small",
-        bbox={"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1},
-    )
+def _shortened(label: str) -> str:
+    """Without its middle, since long labels often begin alike."""
+    half = LONGEST_LABEL // 2
+    return label if len(label) <= LONGEST_LABEL else f"{label[: half - 1]}…{label[-half:]}"
 
 
-def _label(axis: "Axis", column: Column, note: str) -> None:
+def _upright(labels: tuple[str, ...]) -> bool:
+    return sum(map(len, labels)) > MOST_CHARACTERS_ACROSS
+
+
+def _label(axis: "Axis", column: Column, side: Side, shares: bool) -> None:
     from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 
+    note = side.note
     if isinstance(column.origin, np.datetime64):
         locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
         axis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     elif isinstance(column.origin, np.timedelta64):
         note = " (days)" + note
+    elif shares and len(column.labels) == 2:
+        first, last = map(literal, column.labels)
+        axis.set_ticks(np.linspace(0, 1, 5), [first, "25%", "50%", "75%", last])
     elif column.labels:
         ticks = range(0, len(column.labels), -(-len(column.labels) // MOST_TICKS))
-        slant = (
-            90 if axis is axis.axes.xaxis and sum(len(column.labels[t]) for t in ticks) > 36 else 0
-        )
-        axis.set_ticks(ticks, [literal(column.labels[t]) for t in ticks], rotation=slant)
+        texts = [_shortened(column.labels[tick]) for tick in ticks]
+        slant = 90 * (axis is axis.axes.xaxis and _upright(column.labels))
+        size = "small" if len(texts) > 12 else "medium"
+        axis.set_ticks(ticks, list(map(literal, texts)), rotation=slant, fontsize=size)
+    elif side.jitter and not shares:
+        axis.set_ticks(_placed(column, np.unique(to_host(as_floats(column.values)))))
     axis.set_label_text(literal(column.name) + note)

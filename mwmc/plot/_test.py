@@ -8,21 +8,18 @@ from .._api.independence.result import IndependenceResult
 from .._api.results import listed
 from .._api.rv.result import ConditionalRvResult
 from .._api.wit.result import WitResult
-from .._inputs.variables import Table, Variable
-from ._canvas import POSITIVE, axes, literal, new_figure
+from ._canvas import POSITIVE, axes, literal
 from ._geometry import null_histogram
-from ._scatter import scatter
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 def levels(result: IndependenceResult | WitResult, *, ax: "Axes | None" = None) -> "Axes":
     """The coefficient of each level of x with each level of y. Fine levels mean small features."""
     values = result.level_coefficients
     if not values.size:
-        raise ValueError("the regression test has no levels to draw; use scatter")
+        raise ValueError("only a permutation test has levels to draw; use scatter")
     ax = axes(ax)
     top = values.max() or 1.0
     digits = max(2, 1 - int(np.floor(np.log10(top))))
@@ -49,7 +46,7 @@ def null(
     """The statistic among those of the resamples."""
     values = result.null_distribution
     if not values.size:
-        raise ValueError("the regression test has no null distribution to draw; use scatter")
+        raise ValueError("a test by formula has no null distribution to draw; use scatter")
     ax = axes(ax)
     histogram = null_histogram(values)
     ax.hist(histogram.edges[:-1], histogram.edges.tolist(), weights=histogram.counts, color="0.7")
@@ -68,24 +65,5 @@ def null(
             color=POSITIVE,
             arrowprops={"arrowstyle": "->", "color": POSITIVE},
         )
-    ax.set(
-        xlabel="statistic", ylabel="resamples", title=f"Null distribution, p = {result.pvalue:.3g}"
-    )
+    ax.set(xlabel="statistic", ylabel="resamples", title=f"Null distribution, {result._p}")
     return ax
-
-
-def summary(
-    result: IndependenceResult | WitResult,
-    x: Variable | None = None,
-    y: Variable | None = None,
-    *,
-    data: Table | None = None,
-) -> "Figure":
-    """`scatter`, `levels` and `null` side by side; for the regression test, the scatter alone."""
-    panels = 3 if result.null_distribution.size else 1
-    figure = new_figure(4.2 * panels, 4)
-    scatter(result, x, y, data=data, ax=figure.add_subplot(1, panels, 1))
-    if panels == 3:
-        levels(result, ax=figure.add_subplot(1, panels, 2))
-        null(result, ax=figure.add_subplot(1, panels, 3))
-    return figure

@@ -14,6 +14,7 @@ import numpy as np
 import mwmc
 
 from .._core.arrays import Floats
+from .._inputs.options import flag
 from .._inputs.variables import read_variable
 from ..integrations._queries import Tester
 from ._callbacks import Callback, from_r
@@ -72,7 +73,8 @@ def answer(request: Request, vectors: Sequence[Floats], callback: Callback | Non
             for role, columns in received(request["variables"], vectors).items():
                 arguments[role] = as_variable(columns)
             function = _FOR_R_ONLY.get(name) or attrgetter(name)(mwmc)
-            reply["value"] = plain(function(**arguments))
+            describe = flag("describe", arguments.pop("describe", True))
+            reply["value"] = plain(function(**arguments), describe)
         except Exception as error:
             reply["error"] = {"type": type(error).__name__, "message": str(error) or repr(error)}
     if caught:

@@ -3,14 +3,17 @@ colours <- c(positive = "#D55E00", negative = "#0072B2", neutral = "#444444")
 
 #' Plot a test
 #'
-#' The sample with boxes around its strongest distinct regions, the largest correlation of each
-#' level of `x` with each level of `y`, and the statistic among those of the resamples. The result
-#' holds all that is drawn, so it plots after [readRDS()], and without Python.
+#' The sample with the fitted mean and its strongest distinct regions, the effect sizes with their
+#' intervals, and the kinds of dependence. With confounders or strata, measurements are drawn less
+#' their effect. The result holds all that is drawn, so it plots after [readRDS()], and without
+#' Python.
 #'
 #' @param x What [mwmc_test()], [wit_test()] or [conditional_rv_test()] returned.
-#' @param which Some of `"scatter"`, `"levels"` and `"null"`. By default, all that the result has.
+#' @param which Some of `"scatter"`, `"effects"`, `"components"`, `"levels"` (the largest
+#'   correlation of each wavelet level of `x` with each of `y`) and `"null"` (the statistic among
+#'   those of the resamples). By default, the first three that the result has.
 #' @param data A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
-#'   with the columns that the result names in `x$x` and `x$y`.
+#'   with the columns that the result names in `x$x` and `x$y`. Adjusted rows are drawn as held.
 #' @param max_regions The most boxes to draw. A result holds up to 50.
 #' @param ... Graphical parameters for each panel's frame, such as `main` and `xlim`.
 #' @returns `x`, invisibly.
@@ -20,25 +23,41 @@ colours <- c(positive = "#D55E00", negative = "#0072B2", neutral = "#444444")
 #' plot(result, "scatter", max_regions = 1)
 #' @export
 plot.mwmc_htest <- function(x, which = NULL, data = NULL, max_regions = 4, ...) {
-  held <- list(scatter = x$preview, levels = x$level_coefficients, null = x$null_distribution)
+  held <- list(
+    scatter = x$preview, effects = x[["strength"]], components = x[["components"]],
+    levels = x$level_coefficients, null = x$null_distribution
+  )
   panels <- names(held)[lengths(held) > 0]
-  which <- if (is.null(which)) panels else which
+  whole <- is.null(which) && "effects" %in% panels
+  # Long lists of categories need the whole figure. The heading still gives the effect.
+  crowded <- whole && x$geometry$scatter$flipped
+  which <- if (is.null(which)) utils::head(panels, if (crowded) 1 else 3) else which
   if (!length(which) || !all(which %in% panels)) {
     refuse("which must be among ", toString(dQuote(panels, FALSE)), " for this result")
   }
-  if (length(which) > 1) {
-    before <- graphics::par(mfrow = c(1, length(which)), pty = "s")
+  if (whole || length(which) > 1) {
+    before <- graphics::par(c("mfrow", "pty", "oma", "cex"))
     on.exit(graphics::par(before))
+    if (whole) summary_layout(x, crowded) else graphics::par(mfrow = c(1, length(which)), pty = "s")
   }
   result <- upgraded(x)
   for (panel in which) {
     switch(panel,
       scatter = plot_scatter(result, data, max_regions, ...),
+      effects = plot_effects(result, ...),
+      components = plot_components(result, ...),
       levels = plot_levels(result, ...),
       null = plot_null(result, ...)
     )
   }
+  if (whole) {
+    graphics::mtext(heading(x), outer = TRUE, adj = 0, at = 0.02, cex = 0.85)
+  }
   invisible(x)
+}
+
+wrapped <- function(text, width) {
+  paste(strwrap(text, width), collapse = "\n")
 }
 
 # An empty frame. The caller's graphical parameters override `.defaults`.
@@ -81,9 +100,10 @@ plot_null <- function(result, ...) {
   edges <- result$geometry$null$edges
   counts <- result$geometry$null$counts
   limit <- result$geometry$null$limit
+  relation <- if (at_floor(result)) "<=" else "="
   new_plot(c(edges, min(result$statistic, limit)), c(0, 1.1 * counts), list(
     xlab = names(result$statistic), ylab = "resamples",
-    main = sprintf("Null distribution, p = %.3g", result$p.value)
+    main = sprintf("Null distribution, p %s %.3g", relation, result$p.value)
   ), ...)
   graphics::rect(edges[-length(edges)], 0, edges[-1], counts, col = "grey70", border = NA)
   colour <- colours[["positive"]]

@@ -1,22 +1,24 @@
 #' Where the dependence is
 #'
-#' The pairs of wavelets that carry a test's evidence, strongest first. Their p-values are adjusted
-#' for all pairs, so under independence the table is empty at least `1 - alpha` of the time.
+#' Rectangles that hold more or fewer rows than independence predicts, strongest first. Their
+#' p-values are adjusted for the search, so under independence the table is empty at least
+#' `1 - alpha` of the time. With confounders or strata, measurements are taken less their effect.
 #' It needs no Python.
 #'
-#' @param result What [mwmc_test()] returned. The regression test finds no regions, and
-#'   [wit_test()] only its strongest.
+#' @param result What [mwmc_test()] returned. Of [wit_test()], it gives the supports of the
+#'   strongest pair of wavelets.
 #' @param alpha The largest adjusted p-value to keep.
 #' @returns A data frame with the columns `x`, `y` (names), `x_range`, `y_range` (in words),
 #'   `x_low`, `x_high`, `y_low`, `y_high` (in the data's units; `NA` for factors), `x_level`,
-#'   `y_level`, `lag`, `correlation` and `pvalue`.
+#'   `y_level`, `lag`, `correlation` (of the two wavelets, without a sign), `pvalue`, and the rows
+#'   `observed` and `expected`.
 #' @examples
 #' result <- mwmc_test(accel ~ mag, data = attenu)
 #' head(mwmc_regions(result), 3)
 #' @export
 mwmc_regions <- function(result, alpha = 0.05) {
   if (!inherits(result, "mwmc_htest") || is.null(result$preview)) {
-    refuse("result must come from mwmc_test() or wit_test()")
+    refuse("result must come from wit_test(), or from mwmc_test() with describe = TRUE")
   }
   check_number(alpha, 0, 1)
   region_table(upgraded(result), alpha)
@@ -27,18 +29,10 @@ shown_alpha <- function(result) {
   if (is.null(result$strongest)) 0.05 else 1
 }
 
-# The significant pairs, in Python's ranking. Supports are bare numbers, or a factor's codes.
+# The significant regions, in Python's ranking. Their ends are bare numbers, or a factor's codes.
 find_regions <- function(result, alpha, most = Inf) {
-  pairs <- result$wavelets
-  found <- utils::head(as.integer(pairs$order[pairs$pvalue[pairs$order] <= alpha]), most)
-  place <- arrayInd(found, lengths(list(pairs$lag, pairs$y$level, pairs$x$level)))
-  list(
-    x = lapply(pairs$x, `[`, place[, 3]),
-    y = lapply(pairs$y, `[`, place[, 2]),
-    lag = as.integer(pairs$lag[place[, 1]]),
-    correlation = as.double(pairs$correlation[found]),
-    pvalue = as.double(pairs$pvalue[found])
-  )
+  found <- utils::head(which(result$cores$pvalue <= alpha), most)
+  rapply(result$cores, function(values) values[found], how = "list")
 }
 
 region_table <- function(result, alpha, most = Inf) {
@@ -51,7 +45,7 @@ region_table <- function(result, alpha, most = Inf) {
       x_low = x$low, x_high = x$high, y_low = y$low, y_high = y$high,
       x_level = x$level, y_level = y$level
     ),
-    regions[c("lag", "correlation", "pvalue")]
+    regions[setdiff(names(regions), c("x", "y"))]
   ))
 }
 
@@ -60,6 +54,8 @@ side_of_regions <- function(supports, columns) {
   words <- vapply(seq_along(names), function(i) {
     range_in_words(names[i], c(supports$low[i], supports$high[i]), columns[[names[i]]])
   }, "")
+  adjusted <- as.logical(supports$adjusted)
+  words[adjusted] <- paste("adjusted", words[adjusted])
   # A column of the table has one class. Where a vector mixes classes, only numbers are kept.
   classes <- lapply(columns, attributes)
   measured <- !vapply(columns, is.factor, NA)

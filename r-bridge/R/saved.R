@@ -6,16 +6,26 @@ upgraded <- function(result) {
   if (!is.null(result[["geometry"]])) {
     return(result)
   }
-  pairs <- result$wavelets
-  if (!is.null(pairs)) {
-    found <- which(pairs$correlation != 0)
-    result$wavelets$order <- found[order(-round(pairs$score[found], 6))]
-  }
+  result$cores <- saved_regions(result$wavelets)
   result$geometry <- list(
     scatter = if (length(result$preview)) saved_scatter(result),
     null = if (length(result$null_distribution)) saved_histogram(result$null_distribution)
   )
   result
+}
+
+# That version kept every pair of wavelets, with the lag varying fastest and x's slowest.
+saved_regions <- function(pairs) {
+  found <- which(pairs$correlation != 0)
+  found <- found[order(-round(as.double(pairs$score[found]), 6))]
+  place <- arrayInd(found, lengths(list(pairs$lag, pairs$y$level, pairs$x$level)))
+  list(
+    x = lapply(pairs$x, `[`, place[, 3]),
+    y = lapply(pairs$y, `[`, place[, 2]),
+    lag = as.integer(pairs$lag[place[, 1]]),
+    correlation = as.double(pairs$correlation[found]),
+    pvalue = as.double(pairs$pvalue[found])
+  )
 }
 
 saved_scatter <- function(result) {
@@ -34,11 +44,19 @@ saved_scatter <- function(result) {
     if (length(kept) < 50 && is.null(Find(covers, kept))) kept <- c(kept, i)
   }
   margin <- 0.4 * c(is.factor(x), is.factor(y))
-  c(scatter, list(boxes = list(
-    left = regions$x$low[kept] - margin[1], right = regions$x$high[kept] + margin[1],
-    bottom = regions$y$low[kept] - margin[2], top = regions$y$high[kept] + margin[2],
-    correlation = regions$correlation[kept]
-  )))
+  lag <- scatter$lag
+  note <- if (lag == 0) "" else sprintf(", %d %s", abs(lag), if (lag > 0) "later" else "earlier")
+  list(
+    x = list(column = scatter$x, note = "", jitter = is.factor(x) / 4),
+    y = list(column = scatter$y, note = note, jitter = is.factor(y) / 4),
+    lag = lag, flipped = FALSE,
+    boxes = list(
+      left = regions$x$low[kept] - margin[1], right = regions$x$high[kept] + margin[1],
+      bottom = regions$y$low[kept] - margin[2], top = regions$y$high[kept] + margin[2],
+      surplus = regions$correlation[kept] > 0,
+      label = sprintf("correlation of the wavelets %+#.2g", regions$correlation[kept])
+    )
+  )
 }
 
 saved_histogram <- function(values) {

@@ -7,19 +7,21 @@
 mwmc_regions(result, alpha = 0.05)
 }
 \arguments{
-\item{result}{What \code{\link[=mwmc_test]{mwmc_test()}} returned. The regression test finds no regions, and
-\code{\link[=wit_test]{wit_test()}} only its strongest.}
+\item{result}{What \code{\link[=mwmc_test]{mwmc_test()}} returned. Of \code{\link[=wit_test]{wit_test()}}, it gives the supports of the
+strongest pair of wavelets.}
 
 \item{alpha}{The largest adjusted p-value to keep.}
 }
 \value{
 A data frame with the columns \code{x}, \code{y} (names), \code{x_range}, \code{y_range} (in words),
 \code{x_low}, \code{x_high}, \code{y_low}, \code{y_high} (in the data's units; \code{NA} for factors), \code{x_level},
-\code{y_level}, \code{lag}, \code{correlation} and \code{pvalue}.
+\code{y_level}, \code{lag}, \code{correlation} (of the two wavelets, without a sign), \code{pvalue}, and the rows
+\code{observed} and \code{expected}.
 }
 \description{
-The pairs of wavelets that carry a test's evidence, strongest first. Their p-values are adjusted
-for all pairs, so under independence the table is empty at least \code{1 - alpha} of the time.
+Rectangles that hold more or fewer rows than independence predicts, strongest first. Their
+p-values are adjusted for the search, so under independence the table is empty at least
+\code{1 - alpha} of the time. With confounders or strata, measurements are taken less their effect.
 It needs no Python.
 }
 \examples{

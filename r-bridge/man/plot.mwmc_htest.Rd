@@ -9,10 +9,12 @@
 \arguments{
 \item{x}{What \code{\link[=mwmc_test]{mwmc_test()}}, \code{\link[=wit_test]{wit_test()}} or \code{\link[=conditional_rv_test]{conditional_rv_test()}} returned.}
 
-\item{which}{Some of \code{"scatter"}, \code{"levels"} and \code{"null"}. By default, all that the result has.}
+\item{which}{Some of \code{"scatter"}, \code{"effects"}, \code{"components"}, \code{"levels"} (the largest
+correlation of each wavelet level of \code{x} with each of \code{y}) and \code{"null"} (the statistic among
+those of the resamples). By default, the first three that the result has.}
 
 \item{data}{A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
-with the columns that the result names in \code{x$x} and \code{x$y}.}
+with the columns that the result names in \code{x$x} and \code{x$y}. Adjusted rows are drawn as held.}
 
 \item{max_regions}{The most boxes to draw. A result holds up to 50.}
 
@@ -22,9 +24,10 @@ with the columns that the result names in \code{x$x} and \code{x$y}.}
 \code{x}, invisibly.
 }
 \description{
-The sample with boxes around its strongest distinct regions, the largest correlation of each
-level of \code{x} with each level of \code{y}, and the statistic among those of the resamples. The result
-holds all that is drawn, so it plots after \code{\link[=readRDS]{readRDS()}}, and without Python.
+The sample with the fitted mean and its strongest distinct regions, the effect sizes with their
+intervals, and the kinds of dependence. With confounders or strata, measurements are drawn less
+their effect. The result holds all that is drawn, so it plots after \code{\link[=readRDS]{readRDS()}}, and without
+Python.
 }
 \examples{
 result <- mwmc_test(mpg ~ acceleration, data = mwmc_auto_mpg())

@@ -56,7 +56,6 @@ RESHAPED = {
 # A result's attributes that have another name in an htest or a list, or are functions in R.
 RENAMED = {
     "pvalue": "p.value",
-    "coefficient": "estimate",
     "method": "procedure",
     "to_dot": "dot",
     "to_dagitty": "dagitty",

@@ -9,7 +9,7 @@ from ..._core.arrays import Indices, namespace, to_device, to_host
 from ..._core.execution import Execution
 from ..._core.units.series import Alignment
 from ..._inputs.backends import Backend
-from ..._inputs.columns import Column, preview
+from ..._inputs.columns import Column
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
@@ -153,7 +153,6 @@ def examine(
         _wavelet_pairs=outcome.wavelet_pairs if outcome else None,
         _tail=answer.tail,
         _study=study,
-        _preview=(preview(study.x), preview(study.y)),
     )
 
 

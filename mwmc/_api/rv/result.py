@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
-from ..results import Result, resampled_pvalue
+from ..results import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,8 +51,6 @@ class ConditionalRvResult(Result):
             "coefficient": f"{self.coefficient:.4f} on a scale of 0 to 1{mapping}",
             "statistic": f"{self.statistic:.4f} after regression "
             f"(resamples average {self.null_distribution.mean():.4f})",
-            "p-value": resampled_pvalue(
-                self.pvalue, self.pvalue_interval, self.n_resamples, "sign flips"
-            ),
+            "p-value": self._resampled_p(self.pvalue_interval, "sign flips"),
         }
         return self._report("Conditional RV test", lines)

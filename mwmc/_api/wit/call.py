@@ -14,11 +14,11 @@ from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample, single_column
 from ..._inputs.variables import Table, Variable
-from ..regions import Extent, Region
+from ..regions import Extent
 from ..results import provenance
 from .options import Regression, check_regression, wavelet_mapping
 from .residuals import residuals
-from .result import WitResult
+from .result import Strongest, WitResult
 
 
 def coefficient(
@@ -150,7 +150,7 @@ def wit(
     strongest = None
     if sizes.any():
         extents = extent(shown[0], of_x, i), extent(shown[1], of_y, j)
-        strongest = Region(*extents, 0, float(null.correlations[i, j]), p)
+        strongest = Strongest(*extents, float(null.correlations[i, j]))
     return WitResult(
         statistic=float(sizes.max()),
         pvalue=p,

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ..._core.bases.scaling import Scaling
 from ..._core.bases.wavelets import Wavelet
 from ..._inputs.columns import Column, DataValue
-from ..regions import Region
-from ..results import Result, resampled_pvalue
+from ..regions import Extent
+from ..results import Result
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,15 @@ class WaveletPair:
 
     x: WaveletSpan
     y: WaveletSpan
+    correlation: float
+
+
+@dataclass(frozen=True)
+class Strongest:
+    """A `WaveletPair` with the columns that it is of."""
+
+    x: Extent
+    y: Extent
     correlation: float
 
 
@@ -57,7 +66,7 @@ class WitResult(Result):
     scaling: Scaling
     regression: str | None
     _preview: tuple[tuple[Column, ...], tuple[Column, ...]]
-    _strongest: Region | None
+    _strongest: Strongest | None
     _shifts: tuple[int, int]
 
     @property
@@ -71,16 +80,13 @@ class WitResult(Result):
         )
         return WaveletPair(x, y, region.correlation)
 
-    def _regions(self) -> list[Region]:
-        return [self._strongest] if self._strongest else []
-
     def __repr__(self) -> str:
         lines = {
             "wavelets": f"{self.wavelet}, to level {self.level}, {self.scaling} scaling"
             + (f", kappa {self.kappa:g}" if self.kappa else ""),
             "coefficient": f"{self.statistic:.4f} on a scale of 0 to 1 "
             f"(permuted samples average {self.null_distribution.mean():.4f})",
-            "p-value": resampled_pvalue(self.pvalue, self.pvalue_interval, self.n_resamples),
+            "p-value": self._resampled_p(self.pvalue_interval),
         }
         if self.regression:
             lines["residuals of"] = f"{self.regression} regression"

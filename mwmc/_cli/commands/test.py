@@ -4,8 +4,6 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from ..._api.independence.call import independence_test
 from ..._api.independence.result import IndependenceResult
 from ..._api.results import listed
@@ -40,10 +38,10 @@ def report(arguments: Namespace) -> Report:
         workers=arguments.workers,
         progress=sys.stderr.isatty() and max(frame.height, arguments.n_resamples) >= LONG_TEST,
     )
-    return _of_test(result, frame, arguments.alpha)
+    return _of_test(result, arguments.alpha)
 
 
-def _of_test(result: IndependenceResult, frame: pl.DataFrame, alpha: float) -> Report:
+def _of_test(result: IndependenceResult, alpha: float) -> Report:
     def as_json() -> str:
         (row,) = records(result.to_polars())
         return to_json({**row, "regions": records(result.regions_at(alpha))})
@@ -51,10 +49,12 @@ def _of_test(result: IndependenceResult, frame: pl.DataFrame, alpha: float) -> R
     def figure() -> "Figure":
         from ...plot import summary
 
-        return summary(result, frame[list(result.x)], frame[list(result.y)])
+        return summary(result)
 
     formats = {
-        "table": lambda: page(repr(result), _test_conclusion(result, alpha)),
+        "table": lambda: page(
+            result._printed(result.pvalue <= alpha), _test_conclusion(result, alpha)
+        ),
         "csv": lambda: to_csv(result.to_polars()),
         "json": as_json,
     }
@@ -65,7 +65,7 @@ def _test_conclusion(result: IndependenceResult, alpha: float) -> str:
     claim = f"{listed(result.x)} and {listed(result.y)} are dependent"
     claim += f" given {listed(result.given)}" * bool(result.given)
     claim += f" within {listed(result.strata)}" * bool(result.strata)
-    figures = f"(p = {result.pvalue:.3g}, alpha = {alpha:g})"
+    figures = f"({result._p}, alpha = {alpha:g})"
     if not result.testable:
         return f"No conclusion: these data cannot show whether {claim}."
     if result.pvalue <= alpha:

@@ -9,7 +9,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..arrays import FloatArray, Floats, gather, namespace, rows_at, stacked, to_device, to_host
-from ..bases.ranks import Bins, rank_bins
+from ..bases.ranks import mid_ranks, rank_bins
+from ..bases.scaling import robustly_standardised
 from ..groups import indicators
 from ..linalg import mean_squares, orthonormal, principal_components, standardised
 from .adjustment import Adjustment
@@ -26,11 +27,14 @@ _MOST_FUNCTIONS, _MOST_PRODUCTS = 128, 32
 class Sieve:
     """`rows[: sizes[level]]` are the functions up to a level, with variance 1 (Grenander 1981).
 
-    The lines are the normal scores of the numeric columns and the indicators of the others.
+    The lines are the normal scores of the numeric columns and the indicators of the others. For a
+    lone numeric column, `ranks` and `values` are its line on those scales; otherwise the lines.
     """
 
     rows: FloatArray
     sizes: tuple[int, ...]
+    ranks: FloatArray
+    values: FloatArray
 
     @classmethod
     def of(
@@ -68,14 +72,19 @@ class Sieve:
         ends = np.cumsum([sum(rows.shape[0] for rows in level) for level in levels])
         sizes = np.append(0, np.cumsum(present))[ends]
         rows = rows if present.all() else rows_at(rows, np.flatnonzero(present))
-        return cls(rows, tuple(sizes.tolist()))
+        ranks = values = rows[: int(sizes[LINE]), :]
+        if len(numeric) == len(columns) == sizes[LINE] == 1 and sizes[SMOOTH] > 1:
+            scales = mid_ranks(columns[0]) / rows.shape[1], robustly_standardised(columns[0])[0]
+            both = standardised(adjustment.residuals(standardised(xp.stack(scales))))
+            ranks, values = both[:1, :], both[1:, :]
+        return cls(rows, tuple(sizes.tolist()), ranks, values)
 
 
 def functions(column: FloatArray, nominal: bool, count: int) -> FloatArray:
     """A nominal column's indicators; or a numeric one's normal scores, and then waves."""
     if nominal:
         return indicators(column)
-    bins: Bins = rank_bins(column)
+    bins = rank_bins(column)
     return gather(to_device(_by_bin(bins.counts.tobytes(), count), column), bins.codes).T
 
 

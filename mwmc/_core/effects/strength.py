@@ -6,12 +6,12 @@ high-dimensional Gaussian vectors: finite rank case, Ann. Statist. 47). That map
 estimate and at the ends of its interval. For q = 1 this gives the adjusted R².
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import atanh, log, sqrt, tanh
 
 import numpy as np
 
-from ..arrays import Floats, to_device
+from ..arrays import FloatArray, Floats, to_device
 from ..linalg import moments
 from .adjustment import Adjustment
 from .intervals import PERFECT, Correlation, Estimate
@@ -29,106 +29,118 @@ _FREEDOM_A_FUNCTION = 2
 # time at most.
 _CHANCE = 2.33
 # So many of the most promising models are checked for rare values and clusters.
-_CHECKED = 2
-# A curved model must beat the lines, and also lines that are just significant: χ²₁ at 0.05.
-_LEAST_MERIT = 3.84 - (1 + _CHANCE) ** 2
+_CHECKED = 3
+# The 5% point of χ²₁. The first model counts as having at least this deviance, and the lines of the
+# values must beat it by as much, since a change of scale changes them.
+_SIGNIFICANT = 3.84
 
 
-@dataclass(frozen=True)
 class _Model:
-    """The first p functions of x against the first q of y, with `freedom` degrees of freedom."""
+    """The first p functions of x against the first q of y, and their `correlation`.
 
-    p: int
-    q: int
-    freedom: int
-    correlation: Correlation
+    Attributes
+    ----------
+    deviance, penalty
+        The likelihood ratio statistic, and what chance may give a model of this size.
+    a, b
+        The shares of the degrees of freedom that the two sides take.
+    edge
+        The largest canonical correlation that independence gives.
+    """
+
+    def __init__(self, p: int, q: int, freedom: int, correlation: Correlation) -> None:
+        self.p, self.q, self.correlation = p, q, correlation
+        self.rows = freedom / correlation.inflation
+        self.deviance = -(freedom - (p + q) / 2) * log(1 - self.r**2)
+        self.penalty = (sqrt(p) + sqrt(q) - 1 + _CHANCE) ** 2
+        more, fewer = max(p, q), min(p, q) - 1
+        self.a = a = more / (self.rows + more * (1 - 1 / correlation.inflation))
+        self.b = b = fewer / (self.rows + fewer * (1 - 1 / correlation.inflation))
+        self.edge = sqrt(a * (1 - b)) + sqrt(b * (1 - a)) if a + b < 1 else 1.0
 
     @property
-    def merit(self) -> float:
-        """The likelihood ratio statistic, less what chance may give a model of this size."""
-        rows = (self.freedom - (self.p + self.q) / 2) / self.correlation.inflation
-        deviance = -rows * log(1 - min(self.correlation.r, PERFECT) ** 2)
-        return deviance - (sqrt(self.p) + sqrt(self.q) - 1 + _CHANCE) ** 2
+    def r(self) -> float:
+        return min(self.correlation.r, PERFECT)
 
-    def interval(self, roots: Floats | None = None) -> Estimate:
-        """With all canonical correlations as `roots`, those that may be equal are pooled.
+    def gain(self, other: "_Model") -> float:
+        """Over another model, beyond chance, which this one's inflation makes greater."""
+        inflation = self.correlation.inflation
+        added = self.deviance - max(other.deviance, _SIGNIFICANT * inflation)
+        return added / inflation - self.penalty + other.penalty
+
+    def interval(self, roots: Floats) -> Estimate:
+        """Of all its canonical correlations, the `roots`, those that may be equal are pooled.
 
         Chance spreads j equal ones over 2 √(2j / n) on Fisher's z scale (Wigner's semicircle), and
         the largest of them would overstate their common value.
         """
-        pooled = r = self.correlation.r
-        if roots is not None and len(z := np.arctanh(roots[roots > self._edge] * PERFECT)) > 1:
+        pooled, reach = self.correlation.r, self.correlation.reach
+        if len(z := np.arctanh(roots[roots > self.edge].clip(max=PERFECT))) > 1:
             counts = np.arange(1, len(z) + 1)
-            widths = 2 * np.sqrt(2 * counts * self.correlation.inflation / self.freedom)
-            pooled = tanh(z[: counts[z[0] - z <= widths][-1]].mean())
-        estimate, reach = self._unbiased(pooled), self.correlation.reach
-        low = self._unbiased(max(tanh(atanh(min(pooled, PERFECT)) - reach), 0))
-        high = self._unbiased(tanh(atanh(min(max(r, self._edge), PERFECT)) + reach))
-        return Estimate(estimate, min(low, estimate), max(high, estimate))
+            pooled = tanh(z[: counts[z[0] - z <= 2 * np.sqrt(2 * counts / self.rows)][-1]].mean())
+        estimate = self._unbiased(pooled)
+        low = self._unbiased(tanh(atanh(min(pooled, PERFECT)) - reach))
+        return Estimate(estimate, min(low, estimate), max(self.high(reach), estimate))
 
-    @property
-    def _shares(self) -> tuple[float, float]:
-        """The shares a and b of the degrees of freedom that the two sides take."""
-        inflation, sizes = (
-            self.correlation.inflation,
-            (max(self.p, self.q), min(self.p, self.q) - 1),
-        )
-        a, b = (min(inflation * k / (self.freedom + (inflation - 1) * k), PERFECT) for k in sizes)
-        return a, b
-
-    @property
-    def _edge(self) -> float:
-        """The largest canonical correlation that independence gives."""
-        a, b = self._shares
-        return sqrt(a * (1 - b)) + sqrt(b * (1 - a)) if a + b < 1 else 1.0
+    def high(self, reach: float) -> float:
+        """Below the edge, a sample cannot tell one correlation from another."""
+        if self.edge == 1:
+            return 1.0
+        return self._unbiased(tanh(atanh(max(self.r, self.edge * PERFECT)) + reach))
 
     def _unbiased(self, r: float) -> float:
         """The s that solves r² = s² (1 - a + a / s²) (1 - b + b / s²), or 0."""
-        if r <= self._edge:
+        if r <= self.edge:
             return 0.0
-        a, b = self._shares
+        a, b = self.a, self.b
         square, middle = (1 - a) * (1 - b), r * r - a - b + 2 * a * b
-        return min(sqrt((middle + sqrt(max(middle**2 - 4 * square * a * b, 0))) / (2 * square)), 1)
+        root = (middle + sqrt(max(middle**2 - 4 * square * a * b, 0))) / (2 * square)
+        return min(sqrt(root), 1.0)
 
 
 def strength(x: Sieve, y: Sieve, adjustment: Adjustment) -> Estimate:
-    """From the model of most merit.
+    """From the model that gains most on the lines.
 
     No sample can exclude a dependence that is fine enough. The upper limit allows for the models of
-    up to about twice the chosen one's size, and is 1 if the finest waves were chosen.
+    up to about twice the chosen one's size. If there are none, it allows for twice the last gain.
     """
     lines, freedom = (x.sizes[LINE], y.sizes[LINE]), adjustment.freedom
     if not min(lines) or sum(lines) >= adjustment.unit_freedom:
         return Estimate(0.0, 0.0, 1.0)
-    table = moments(x.rows, y.rows)
-
     each = ((x.sizes[i], y.sizes[j]) for pair in _LEVELS for i, j in (pair, pair[::-1]))
     most = adjustment.unit_freedom / _FREEDOM_A_FUNCTION
     sizes = [size for size in dict.fromkeys(each) if size != lines and sum(size) <= most]
+    # No model has fine functions on both sides.
+    table, (p, q) = np.zeros((x.sizes[-1], y.sizes[-1])), (x.sizes[SMOOTH], y.sizes[SMOOTH])
+    table[:, :q] = moments(x.rows, y.rows[:q, :])
+    table[:p, :] = moments(x.rows[:p, :], y.rows)
 
-    def checked(p: int, q: int) -> _Model:
-        left, _, right = np.linalg.svd(table[:p, :q], full_matrices=False)
-        f = to_device(left[:, 0], x.rows) @ x.rows[:p, :]
-        g = to_device(right[0], y.rows) @ y.rows[:q, :]
-        return _Model(p, q, freedom, Correlation.of(f, g, adjustment))
+    def checked(f: FloatArray, g: FloatArray) -> tuple[_Model, Floats]:
+        left, roots, right = np.linalg.svd(moments(f, g), full_matrices=False)
+        best = to_device(left[:, 0], f) @ f, to_device(right[0], g) @ g
+        return _Model(f.shape[0], g.shape[0], freedom, Correlation.of(*best, adjustment)), roots
 
-    chosen = base = checked(*lines)
-    others = [_Model(p, q, freedom, Correlation(_largest(table[:p, :q]), 0, 1)) for p, q in sizes]
-    merit = max(base.merit, _LEAST_MERIT)
-    for model in sorted(others, key=lambda model: -model.merit)[:_CHECKED]:
-        if model.merit > merit and (rival := checked(model.p, model.q)).merit > merit:
-            chosen, merit = rival, rival.merit
-    roots = np.linalg.svd(table[: chosen.p, : chosen.q], compute_uv=False).clip(max=1)
-    found, reach = chosen.interval(roots), chosen.correlation.reach
-    finest = np.max([lines, *sizes], axis=0)
-    if x.sizes[VARYING] < chosen.p == finest[0] or y.sizes[VARYING] < chosen.q == finest[1]:
-        return replace(found, high=1.0)
-    highs = [
-        replace(model, correlation=replace(model.correlation, reach=reach)).interval().high
-        for model in others
-        if model.p + model.q <= 2 * (chosen.p + chosen.q) + 1
-    ]
-    return replace(found, high=max(found.high, base.interval().high, *highs))
+    def unchecked(table: Floats) -> _Model:
+        return _Model(len(table), table.shape[1], freedom, Correlation(_largest(table), 0, 1))
+
+    chosen, roots = base, _ = checked(x.rows[: lines[0], :], y.rows[: lines[1], :])
+    others = [unchecked(table[:p, :q]) for p, q in sizes]
+    promising = sorted(others, key=lambda model: -model.gain(base))[:_CHECKED]
+    rivals = [(model, x.rows[: model.p, :], y.rows[: model.q, :], 0.0) for model in promising]
+    if x.ranks is not x.values or y.ranks is not y.values:
+        scales = (x.ranks, y.ranks, 0.0), (x.values, y.values, _SIGNIFICANT)
+        rivals += [(unchecked(moments(f, g)), f, g, margin) for f, g, margin in scales]
+    for model, f, g, margin in rivals:
+        if model.gain(chosen) > margin and (rival := checked(f, g))[0].gain(chosen) > margin:
+            chosen, roots = rival
+    found, size = chosen.interval(roots), chosen.p + chosen.q
+    reach, entries = chosen.correlation.reach, chosen.p * chosen.q
+    near = [m for m in others if m.p + m.q <= 2 * size + 1 and m.p * m.q <= 4 * entries]
+    high = max(found.high, base.high(base.correlation.reach), *(m.high(reach) for m in near))
+    if chosen.p + chosen.q > sum(lines) and all(m.p + m.q <= size for m in others):
+        coarser = max(m.high(0) for m in (base, *others) if m is base or m.p + m.q < size)
+        high += 2 * max(chosen.high(0) - coarser, 0)
+    return replace(found, high=min(high, 1.0))
 
 
 def _largest(table: Floats) -> float:

@@ -103,12 +103,10 @@ def permutation_test(
     local = next(i for i, each in enumerate(components) if each.component.x is Transform.WAVELETS)
     subtables, tables = problem.subtables, run.tables
     pairs = wavelet_pairs(
-        tables[subtables.index(_subtable(components[local].ranges))][:, :, None],
-        run.statistics[local][None],
+        tables[subtables.index(_subtable(components[local].ranges))],
+        run.statistics[local],
         (components[local].x, components[local].y),
         (x, y),
-        np.zeros(1, dtype=np.int64),
-        np.zeros(1),
         freedom,
     )
     promise = np.lexsort([run.statistics[:, 0], weights * inverse[:, 0]])[::-1]

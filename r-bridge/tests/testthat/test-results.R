@@ -27,10 +27,22 @@ test_that("they print like cor.test, with both counts of rows", {
   printed <- capture.output(mwmc_test(d$a, d$b, rng = 7))
   expect_contains(printed, c("data:  d$a and d$b", "repeat with: rng = 7"))
   expect_contains(printed, "rows: 197 used, 3 dropped as incomplete")
-  expect_match(printed, "p-value = 0.001", all = FALSE, fixed = TRUE)
+  expect_match(printed, "p-value <= 0.001", all = FALSE, fixed = TRUE)
   for (result in results) {
     expect_output(print(result), "alternative hypothesis")
   }
+})
+
+test_that("effect sizes are in conf.int and in tidy, and agree with lm", {
+  result <- mwmc_test(Sepal.Width ~ Sepal.Length | Species, iris)
+  row <- broom::tidy(result)
+  ends <- c(row$estimate, row$conf.low, row$conf.high)
+  expect_equal(ends, unlist(result$strength), ignore_attr = TRUE)
+  expect_equal(row$slope, coef(lm(Sepal.Width ~ Sepal.Length + Species, iris))[[2]])
+  expect_identical(row$component, "trend")
+  expect_match(capture.output(result)[1], "^Sepal.Length and Sepal.Width are dependent given")
+  expect_contains(drawn_text(plot(result)), c("Sepal.Width, adjusted", "150 rows, given Species"))
+  expect_no_match(capture.output(results[[2]]), "rng =")
 })
 
 test_that("set.seed repeats a run, and so does its seed", {
@@ -58,7 +70,8 @@ test_that("a constant gives p = 1 and no regions", {
   for (test in c(mwmc_test, wit_test)) {
     result <- test(rep(1, 20), 1:20)
     expect_identical(result$p.value, 1)
-    expect_identical(dim(mwmc_regions(result, 1)), c(0L, 13L))
+    width <- if (is.null(result$procedure)) 13L else 15L
+    expect_identical(dim(mwmc_regions(result, 1)), c(0L, width))
     expect_output(print(result), "20 used")
     expect_contains(drawn_text(plot(result)), "20 rows")
   }
@@ -77,7 +90,7 @@ test_that("plots write names as they are, and leave the settings and the random 
   for (result in results) {
     expect_gt(length(drawn_text(plot(result))), 2)
   }
-  expect_error(plot(results[[2]], "null"), "which must be among \"scatter\"")
+  expect_error(plot(results[[2]], "null"), "which must be among \"scatter\", \"effects\"")
 })
 
 test_that("a plot takes all rows from data", {

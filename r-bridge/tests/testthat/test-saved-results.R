@@ -28,9 +28,10 @@ for (path in dir(test_path("fixtures"), "[.]rds$", full.names = TRUE)) {
   })
 
   test_that(paste(basename(path), "plots"), {
+    legend <- "1: correlation of the wavelets %+#.2g"
     for (kind in names(saved$regions)) {
       strongest <- head(saved$regions[[kind]], 1)
-      labels <- c("120 rows", strongest$x, sprintf("%+#.2g", strongest$correlation))
+      labels <- c("120 rows", strongest$x, sprintf(legend, strongest$correlation))
       expect_contains(drawn_text(plot(results[[kind]])), labels)
     }
     for (result in Filter(function(result) result$n_resamples > 0, tests)) {
@@ -42,15 +43,12 @@ for (path in dir(test_path("fixtures"), "[.]rds$", full.names = TRUE)) {
   })
 }
 
-test_that("a result of 0.1.0 gets the boxes that Python finds for the same rows", {
+test_that("a result of 0.1.0 gets the histogram that Python finds for the same rows", {
   saved <- readRDS(test_path("fixtures", "results-0.1.0.rds"))$results
-  for (old in saved[c("plain", "mixed", "serial", "wit")]) {
+  for (old in saved[c("plain", "mixed", "wit")]) {
     test <- if (is.null(old$procedure)) wit_test else mwmc_test
-    lags <- if (identical(old$procedure, "serial")) list(serial = TRUE, max_lag = old$max_lag)
-    new <- do.call(test, c(old$preview, lags, n_resamples = old$n_resamples, rng = old$seed))
+    new <- do.call(test, c(old$preview, n_resamples = old$n_resamples, rng = old$seed))
     expect_null(old$geometry)
-    for (which in c("scatter", "null")) {
-      expect_identical(drawn_text(plot(old, which)), drawn_text(plot(new, which)))
-    }
+    expect_identical(drawn_text(plot(old, "null")), drawn_text(plot(new, "null")))
   }
 })
