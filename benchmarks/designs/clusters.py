@@ -84,13 +84,11 @@ def trend(study, x, noise):
         (np.bincount(study.codes, v - v.mean()) / study.sizes)[study.codes] for v in (x, noise)
     ]
     within = np.sum((noise - noise.mean() - means[1]) ** 2) / (len(x) - len(study.sizes))
+    within = max(within, 1e-9)
     between = max(noise.var() - within, 0)
-    rest = np.sum((x - x.mean() - means[0]) ** 2) / within
-    return (
-        2.8
-        * x
-        / (rest + np.sum(means[0] ** 2 / (within + between * study.sizes[study.codes]))) ** 0.5
-    )
+    information = np.sum((x - x.mean() - means[0]) ** 2) / within
+    information += np.sum(means[0] ** 2 / (within + between * study.sizes[study.codes]))
+    return 2.8 * x / max(information, 1e-9) ** 0.5
 
 
 EFFECTS = {

@@ -59,13 +59,13 @@ DRIVERS = {
     "weak parabola": lambda z: 0.12 * np.roll(z, 1) ** 2,
     "product of lags": lambda z: z * np.roll(z, 1),
 }
-# What x, standardised and two steps earlier, adds to y's shocks.
+# What x, two steps earlier and in standard deviations, adds to y's shocks.
 LINKS = {
-    "linear": lambda x, e: 0.25 * x,
-    "quadratic": lambda x, e: 0.2 * x**2,
-    "sine": lambda x, e: 0.45 * np.sin(2 * x),
-    "saturating": lambda x, e: 0.3 * np.tanh(2 * x),
-    "spread": lambda x, e: e * (np.exp(0.25 * x) - 1),
+    "linear": lambda x, e: 0.6 * x,
+    "quadratic": lambda x, e: 0.3 * x**2,
+    "sine": lambda x, e: 0.5 * np.sin(2 * x),
+    "saturating": lambda x, e: 0.5 * np.tanh(2 * x),
+    "spread": lambda x, e: e * (np.exp(0.4 * x) - 1),
 }
 
 
@@ -108,6 +108,7 @@ def main():
     parser.add_argument("--method", choices=["mwmc", "gpdc", "cmiknn"], default="mwmc")
     parser.add_argument("--max-lag", type=int, help="without it, the peers are told the true lag")
     parser.add_argument("--memory", type=float, default=0.9, help="the driver's autocorrelation")
+    parser.add_argument("--driver", choices=DRIVERS, default="parabola", help="for power")
     parser.add_argument("--only", nargs="+")
     options = parser.parse_args()
     n, t, lags = options.n, np.arange(options.n + BURN_IN), []
@@ -120,7 +121,7 @@ def main():
     def draw(rng, case):
         if options.what == "plain":
             return *(case(e, t)[BURN_IN:] for e in rng.normal(size=(2, len(t)))), None
-        laws = (case,) if options.what == "driven" else (DRIVERS["parabola"], case)
+        laws = (case,) if options.what == "driven" else (DRIVERS[options.driver], case)
         return driven(rng, n, *laws, memory=options.memory)
 
     run = ours if options.method == "mwmc" else tigramite(options.method, options.max_lag)

@@ -20,7 +20,9 @@ from .jackknife import Evidence, Sums, Tested, tested
 from .selection import Candidates, Model, smooth_bases
 
 # Few clusters can show little but a trend, so it has most of the weight.
-_TRENDS = (Pairing(Block.TREND, Block.TREND, 0.8),)
+_TREND = Pairing(Block.TREND, Block.TREND, 0.85)
+# The working model only guards the jackknife, which may undercut its p-value by this factor.
+_LEEWAY = 2.0
 # The variance between clusters counts as at most this multiple of that within them.
 _LARGEST_RATIO = 1e6
 
@@ -134,19 +136,32 @@ def cluster_evidence(
     found = []
     for x, y in pairs:
         if x in fits and y in fits:
-            ways = (fits[x], fits[y]), (fits[y], fits[x])
-            found.append(Evidence.of([one for way in ways for one in _regressed(*way, execution)]))
+            ways = _regressed(fits[x], fits[y], execution), _regressed(fits[y], fits[x], execution)
+            trends = [way.pop(_TREND) for way in ways if _TREND in way]
+            found.append(Evidence.of([*_either(trends), *ways[0].values(), *ways[1].values()]))
         else:
             found.append(Evidence())
         execution.advance(1 / len(pairs))
     return found
 
 
-def _regressed(predictor: Fit, response: Fit, execution: Execution) -> list[Tested]:
+def _either(trends: Sequence[Tested]) -> Sequence[Tested]:
+    """The trends of y on x and of x on y as one. They differ only in their weights on the rows.
+
+    So they mostly agree, and their p-values' geometric mean loses less than Bonferroni's rule does.
+    """
+    if len(trends) < 2:
+        return trends
+    a, b = sorted(trends, key=lambda each: each.pvalue)
+    pvalue = min(a.pvalue**0.5 * b.pvalue**0.5, 2 * a.pvalue)
+    return [Tested(0, a.weight + b.weight, pvalue, max(a.correlation, b.correlation))]
+
+
+def _regressed(predictor: Fit, response: Fit, execution: Execution) -> dict[Pairing, Tested]:
     """Both variables' terms are adjusted for: post-double-selection (Belloni et al. 2014)."""
     x, y, weights = predictor.features, response.features, response.weights
-    if not (every := pairings(_TRENDS, x.places, y.places)):
-        return []
+    if not (every := pairings([_TREND], x.places, y.places)):
+        return {}
     xp, groups = namespace(x.rows), weights.clusters.groups
     shared = weights.clusters.terms[0].shape[0]
     model = weights.model(
@@ -167,12 +182,12 @@ def _regressed(predictor: Fit, response: Fit, execution: Execution) -> list[Test
         blocks(x, {each.predictor for each in every}),
         blocks(y, {each.response for each in every}),
     )
-    found = []
+    found = {}
     for pairing in every:
         sums = _sums(
             us[pairing.predictor], vs[pairing.response], groups, freedom, leverages, execution
         )
-        found += tested(pairing, sums, [0], np.ones(1))
+        found |= {pairing: one for one in tested(sums, [0], np.array([pairing.weight]), _LEEWAY)}
     return found
 
 

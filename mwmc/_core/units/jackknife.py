@@ -19,7 +19,6 @@ from scipy.special import betaincc, fdtrc
 from ..arrays import Floats
 from ..combination import simes
 from ..linalg import LEAST_VARIANCE
-from .features import Pairing
 
 _TINY = LEAST_VARIANCE**2
 
@@ -53,9 +52,10 @@ class Sums:
     leverages: Floats
     units: Floats
 
-    def pvalues(self) -> Floats:
-        """The larger of the two, for each lag. Each covers the other's weakness."""
-        return np.maximum(np.maximum(self._jackknife(), self._working()), sys.float_info.min)
+    def pvalues(self, leeway: float) -> Floats:
+        """For each lag, the jackknife's p-value, but at least the working model's over `leeway`."""
+        floor = np.maximum(self._working() / leeway, sys.float_info.min)
+        return np.maximum(self._jackknife(), floor)
 
     def _jackknife(self) -> Floats:
         """An F test of the slopes Σ uv / Σ u², with their variance from leaving out each unit.
@@ -141,18 +141,11 @@ class Evidence:
         )
 
 
-def tested(pairing: Pairing, sums: Sums, lags: Sequence[int], weights: Floats) -> list[Tested]:
-    """A component at each of the lags in which it has anything to compare."""
-    each = zip(
-        lags,
-        weights.tolist(),
-        sums.pvalues().tolist(),
-        sums.correlations().tolist(),
-        sums.variance,
-        strict=True,
-    )
+def tested(sums: Sums, lags: Sequence[int], weights: Floats, leeway: float = 1.0) -> list[Tested]:
+    """A component at each of the lags at which it has anything to compare."""
+    rows = np.column_stack([weights, sums.pvalues(leeway), sums.correlations()]).tolist()
     return [
-        Tested(lag, pairing.weight * weight, pvalue, correlation)
-        for lag, weight, pvalue, correlation, variance in each
+        Tested(lag, *row)
+        for lag, row, variance in zip(lags, rows, sums.variance, strict=True)
         if variance > LEAST_VARIANCE
     ]

@@ -94,7 +94,7 @@ def series_evidence(
     weights = np.where(lags, 1 / (1 + lags), 1 / 2)
     for key in dict.fromkeys(key for part in parts for key in part):
         sums = _joined([part[key] for part in parts if key in part])
-        found += tested(key[1], sums, (key[0] * lags).tolist(), weights)
+        found += tested(sums, (key[0] * lags).tolist(), key[1].weight * weights)
     evidence, (stretch, of_x, of_y) = Evidence.of(found, series.reach), first[0]
     return evidence, stretch.aligned(x, y, evidence.lag, of_x if evidence.lag < 0 else of_y)
 
