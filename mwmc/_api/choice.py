@@ -255,7 +255,7 @@ def _stratified(
     z = to_host(Lines.of(*as_arrays(numbers)).rows) if numbers else np.empty((0, len(codes)))
     panels = [(x, y) for x, y in pairs if have_memory(lines[x], lines[y], codes, z)]
     # The means of stretches would take away a variable by which the rows are sorted.
-    in_order = {pair for pair in panels if any(is_sorted(lines[j], codes) for j in pair)}
+    in_order = {(x, y) for x, y in panels if is_sorted(lines[x], lines[y], codes)}
 
     def clustered(units: Indices, some: list[tuple[int, int]]) -> dict[tuple[int, int], Answer]:
         if not some or units.max() + 1 < FEWEST_CLUSTERS:

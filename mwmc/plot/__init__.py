@@ -5,8 +5,9 @@ Each function draws on `ax`, or on a new figure, and returns the axes; `summary`
 
 from ._graph import graph
 from ._heatmap import heatmap
+from ._lags import lags
 from ._scatter import scatter
 from ._summary import summary
 from ._test import levels, null
 
-__all__ = ["graph", "heatmap", "levels", "null", "scatter", "summary"]
+__all__ = ["graph", "heatmap", "lags", "levels", "null", "scatter", "summary"]

@@ -149,7 +149,7 @@ def _as_nominal(column: Column, missing: HostArray) -> Column:
     present, places = by_appearance(to_host(column.values)[~missing], len(column.labels))
     labels = tuple(column.labels[code] for code in present)
     codes = np.append(places, 0)[to_host(column.values)]
-    return replace(column, values=codes, kind="nominal", labels=labels)
+    return replace(column, values=codes, kind="nominal", labels=labels, declared=column.labels)
 
 
 def received(header: Header, vectors: Sequence[Floats]) -> dict[Role, list[RVector]]:

@@ -3,9 +3,7 @@
 
 # A named list of vectors.
 as_columns <- function(variable, name) {
-  if (inherits(variable, "POSIXlt")) {
-    variable <- as.POSIXct(variable)
-  }
+  variable <- as_plain(variable, name)
   if (is.list(variable)) {
     return(columns_of_list(variable, name))
   }
@@ -21,6 +19,17 @@ as_columns <- function(variable, name) {
   places <- seq_len(ncol(variable))
   numbered <- if (length(places) == 1) name else sprintf("%s[, %d]", name, places)
   `names<-`(lapply(places, function(j) variable[, j]), names_or(colnames(variable), numbered))
+}
+
+as_plain <- function(variable, name) {
+  refuse_unreadable(variable, name)
+  if (is_counts(variable) && length(dim(variable)) > 1) {
+    refuse(name, " is a table of counts; pass it alone, or as data")
+  }
+  if (inherits(variable, "haven_labelled")) {
+    return(unlabelled(variable, name))
+  }
+  if (inherits(variable, "POSIXlt")) as.POSIXct(variable) else variable
 }
 
 columns_of_list <- function(variable, name) {
@@ -48,10 +57,10 @@ names_or <- function(names, defaults) {
 # Each role's columns. An unnamed vector is named by the caller's expression, from `written`.
 read_variables <- function(variables, data = NULL, written = NULL) {
   data <- as_table(data)
-  Map(function(variable, role) {
+  aligned(Map(function(variable, role) {
     columns <- as_columns(resolved(variable, data, role), label_of(written[[role]], role))
     `names<-`(columns, make.unique(as.character(names(columns))))
-  }, variables, names(variables))
+  }, variables, names(variables)))
 }
 
 # The columns of `data` that names, or a one-sided formula, stand for.
@@ -73,11 +82,20 @@ is_text_column <- function(text, data) {
 }
 
 as_table <- function(data) {
+  refuse_unreadable(data, "data")
+  if (is_counts(data)) {
+    return(cases_of(data))
+  }
   if (is.matrix(data)) {
-    return(as.data.frame(data))
+    return(if (is_series(data)) list2DF(as_columns(data, "data")) else as.data.frame(data))
   }
   if (!is.null(data) && !is.list(data) && !is.environment(data)) {
     refuse("data must be a data frame, a matrix or a list of columns, not ", class(data)[1])
+  }
+  # Before a formula computes with them.
+  coded <- if (is.list(data)) which(vapply(data, inherits, NA, "haven_labelled_spss"))
+  if (length(coded)) {
+    data <- `attributes<-`(lapply(data, without_missing_codes), attributes(data))
   }
   data
 }
@@ -147,7 +165,7 @@ pack_frame <- function(frame) {
 
 # The columns of a whole table, whose names must be distinct.
 table_columns <- function(data, name) {
-  if (!is.list(data) && !is.matrix(data)) {
+  if (!is.list(data) && !is.matrix(data) && !is_counts(data)) {
     refuse(name, " must be a data frame or a matrix, not ", class(data)[1])
   }
   columns <- as_columns(as_table(data), name)
@@ -155,5 +173,5 @@ table_columns <- function(data, name) {
     repeated <- names(columns)[anyDuplicated(names(columns))]
     refuse(name, " has two columns named ", sQuote(repeated, FALSE), "; rename one")
   }
-  columns
+  structure(columns, grouped_by = group_names(data))
 }

@@ -9,14 +9,17 @@ with_formula <- function(.method, ...) {
   arguments <- parent.frame()
   caller <- parent.frame(2)
   data <- as_table(arguments$data)
-  written <- substitute(list(subset = subset, strata = strata, cluster = cluster), arguments)
-  groups <- as.list(written)[intersect(c("strata", "cluster"), ls(arguments))]
-  variables <- formula_variables(arguments$formula, data, groups, caller)
-  rows <- eval(written$subset, data, caller)
+  written <- as.list(substitute(
+    list(strata = strata, cluster = cluster, weights = weights), arguments
+  ))
+  written <- written[names(written) %in% ls(arguments)]
+  variables <- formula_variables(arguments$formula, data, written, caller)
+  variables <- with_groups(variables, data, "strata" %in% names(formals(.method)))
+  rows <- eval(substitute(subset, arguments), data, caller)
   if (!is.null(rows)) {
     variables <- keep_rows(variables, chosen_rows(rows, variables, data))
   }
-  before <- length(variables$x[[1]])
+  before <- count_cases(variables)
   if (!is.null(arguments$na.action)) {
     complete <- match.fun(arguments$na.action)(list2DF(unlist(variables, recursive = FALSE)))
     variables <- keep_rows(variables, as.integer(row.names(complete)))
@@ -26,20 +29,24 @@ with_formula <- function(.method, ...) {
   }
   result <- do.call(.method, c(unname(variables[1:2]), variables[-(1:2)], list(...)))
   if (inherits(result, "htest")) {
-    result$n_dropped <- result$n_dropped + before - length(variables$x[[1]])
+    result$n_dropped <- result$n_dropped + before - count_cases(variables)
   }
   result
 }
 
-# `written` holds the expressions of the arguments that name groups of rows.
+# `written` holds the expressions of the arguments that name groups of rows, or weigh them.
 formula_variables <- function(formula, data, written, caller) {
   groups <- Map(function(expression, role) {
     resolved(eval(expression, data, caller), data, role)
   }, written, names(written))
   named <- c(lapply(written, all.vars), lapply(Filter(is.list, groups), names))
-  sides <- formula_sides(formula, data, unlist(named))
+  sides <- formula_sides(formula, data, c(unlist(named), group_names(data)))
   variables <- c(lapply(sides, evaluated, data, formula), Filter(Negate(is.null), groups))
   read_variables(variables, written = written)
+}
+
+count_cases <- function(variables) {
+  if (is.numeric(variables$weights[[1]])) sum(variables$weights[[1]]) else length(variables$x[[1]])
 }
 
 evaluated <- function(side, data, formula) {
@@ -119,6 +126,6 @@ keep_rows <- function(variables, rows) {
     if (length(column) != n) {
       refuse("the formula's variables have ", n, " and ", length(column), " rows; they must agree")
     }
-    column[rows]
+    if (is_series(column)) stats::ts(as.vector(column)[rows]) else column[rows]
   })
 }

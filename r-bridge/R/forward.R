@@ -14,7 +14,16 @@ forward <- function(name, required = character(), optional = character(),
   })
   used <- known %in% required | known %in% optional & !vapply(arguments, is.null, NA)
   variables <- read_variables(arguments[used], arguments[["data"]], written)
-  options <- arguments[!used & known != "data"]
+  variables <- with_groups(variables, arguments[["data"]], "strata" %in% optional)
+  options <- arguments[!used & !known %in% c("data", "weights")]
+  if ("serial" %in% known) {
+    options$serial <- is_serial(options$serial, eval(quote(missing(serial)), frame), variables)
+  } else if (any(vapply(variables$data, is_series, NA))) {
+    warning(python_warning(
+      "data holds time series, whose rows are tested as if independent; mwmc_test() allows for time"
+    ))
+  }
+  variables <- with_weights_as_rows(variables)
   if (seeded && "rng" %in% known && is.null(options[["rng"]])) {
     # Drawn in R, so that set.seed() rules.
     options$rng <- draw_seed()

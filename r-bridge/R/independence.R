@@ -8,6 +8,12 @@
 #' in [cor.test()]. Either side may list several variables, which are tested jointly:
 #' `y1 + y2 ~ x1 + log(x2)`. On the right, a dot stands for all other columns of `data`.
 #'
+#' @section Tables, series and other classes:
+#' A `table` counts cases: its first two dimensions are tested, within the others. It may also be
+#' `data`. `ts` and `zoo` series are aligned by time, and tested with `serial = TRUE` unless you say
+#' otherwise. A grouped frame's groups are `strata`. haven's missing codes are `NA`, and a vector
+#' whose values all have labels is a factor. `Surv` objects and survey designs are refused.
+#'
 #' @param x,y One or several columns each: vectors, matrices or data frames of numbers, logicals,
 #'   dates, times, durations, factors or text or, with `data`, the names of its columns or a
 #'   one-sided formula.
@@ -36,6 +42,8 @@
 #' @param workers Threads for large inputs: by default one a core, up to 8. The result does not
 #'   depend on it.
 #' @param progress Whether to show a progress bar.
+#' @param weights Frequency weights: the number of cases that each row stands for. With a formula,
+#'   it is looked for in `data` first. Survey weights are refused.
 #' @param formula A formula: see below.
 #' @param subset The rows to use: a condition, which is evaluated in `data`, or row numbers.
 #' @param na.action A function such as [na.fail()], applied before `nan_policy`.
@@ -67,6 +75,9 @@
 #' cars <- mwmc_auto_mpg()
 #' mwmc_test(mpg ~ acceleration | weight + horsepower, data = cars, subset = origin == 1)
 #' mwmc_test(Sepal.Width ~ Sepal.Length, data = iris, strata = Species)
+#' mwmc_test(weight ~ Diet | Time, data = ChickWeight, cluster = Chick)
+#' mwmc_test(UCBAdmissions)
+#' mwmc_test(BJsales.lead, BJsales)
 #' @aliases independence_test
 #' @export
 mwmc_test <- function(x, ...) {
@@ -78,15 +89,29 @@ mwmc_test <- function(x, ...) {
 mwmc_test.default <- function(x, y, ..., given = NULL, strata = NULL, cluster = NULL,
                               serial = FALSE, max_lag = NULL, n_resamples = 999, data = NULL,
                               nan_policy = "omit", rng = NULL, backend = NULL, workers = NULL,
-                              progress = FALSE) {
+                              progress = FALSE, weights = NULL) {
   refuse_dots(...)
-  forward("independence_test", c("x", "y"), c("given", "strata", "cluster"))
+  forward("independence_test", c("x", "y"), c("given", "strata", "cluster", "weights"))
 }
 
 #' @rdname mwmc_test
 #' @export
 mwmc_test.formula <- function(formula, data = NULL, subset = NULL,
                               na.action = NULL, # nolint: object_name_linter.
-                              ..., strata = NULL, cluster = NULL) {
+                              ..., strata = NULL, cluster = NULL, weights = NULL) {
   with_formula(mwmc_test.default, ...)
 }
+
+#' @rdname mwmc_test
+#' @export
+mwmc_test.table <- function(x, ...) {
+  cases <- cases_of(x)
+  if (length(cases) < 2) {
+    refuse("x is a table of one variable; a test of independence needs two")
+  }
+  mwmc_test.default(cases[1], cases[2], ..., strata = if (length(cases) > 2) cases[-(1:2)])
+}
+
+#' @rdname mwmc_test
+#' @export
+mwmc_test.ftable <- mwmc_test.table

@@ -5,6 +5,8 @@
 \alias{independence_test}
 \alias{mwmc_test.default}
 \alias{mwmc_test.formula}
+\alias{mwmc_test.table}
+\alias{mwmc_test.ftable}
 \title{Test whether two variables are independent}
 \usage{
 mwmc_test(x, ...)
@@ -24,7 +26,8 @@ mwmc_test(x, ...)
   rng = NULL,
   backend = NULL,
   workers = NULL,
-  progress = FALSE
+  progress = FALSE,
+  weights = NULL
 )
 
 \method{mwmc_test}{formula}(
@@ -34,8 +37,13 @@ mwmc_test(x, ...)
   na.action = NULL,
   ...,
   strata = NULL,
-  cluster = NULL
+  cluster = NULL,
+  weights = NULL
 )
+
+\method{mwmc_test}{table}(x, ...)
+
+\method{mwmc_test}{ftable}(x, ...)
 }
 \arguments{
 \item{x, y}{One or several columns each: vectors, matrices or data frames of numbers, logicals,
@@ -80,6 +88,9 @@ depend on it.}
 
 \item{progress}{Whether to show a progress bar.}
 
+\item{weights}{Frequency weights: the number of cases that each row stands for. With a formula,
+it is looked for in \code{data} first. Survey weights are refused.}
+
 \item{formula}{A formula: see below.}
 
 \item{subset}{The rows to use: a condition, which is evaluated in \code{data}, or row numbers.}
@@ -118,6 +129,14 @@ in \code{\link[=cor.test]{cor.test()}}. Either side may list several variables, 
 \code{y1 + y2 ~ x1 + log(x2)}. On the right, a dot stands for all other columns of \code{data}.
 }
 
+\section{Tables, series and other classes}{
+
+A \code{table} counts cases: its first two dimensions are tested, within the others. It may also be
+\code{data}. \code{ts} and \code{zoo} series are aligned by time, and tested with \code{serial = TRUE} unless you say
+otherwise. A grouped frame's groups are \code{strata}. haven's missing codes are \code{NA}, and a vector
+whose values all have labels is a factor. \code{Surv} objects and survey designs are refused.
+}
+
 \examples{
 set.seed(1)
 x <- runif(200, -1, 1)
@@ -127,4 +146,7 @@ mwmc_test(x, y)
 cars <- mwmc_auto_mpg()
 mwmc_test(mpg ~ acceleration | weight + horsepower, data = cars, subset = origin == 1)
 mwmc_test(Sepal.Width ~ Sepal.Length, data = iris, strata = Species)
+mwmc_test(weight ~ Diet | Time, data = ChickWeight, cluster = Chick)
+mwmc_test(UCBAdmissions)
+mwmc_test(BJsales.lead, BJsales)
 }

@@ -33,7 +33,7 @@ IN_R = {
     "plot.scatter": "plot.mwmc_htest",
 }
 # The other panels of plot.mwmc_htest, whose options are among the scatter's.
-PANELS = {"plot.levels", "plot.null", "plot.summary"}
+PANELS = {"plot.lags", "plot.levels", "plot.null", "plot.summary"}
 
 MEANINGLESS_IN_R = {
     "integrations": "plug-ins for Python's libraries; R has those for bnlearn and pcalg",
@@ -46,6 +46,7 @@ MEANINGLESS_IN_R = {
 }
 # By R function: Python's options that R has not under that name, and R's that Python has not.
 RESHAPED = {
+    "mwmc_test.default": (set(), {"weights"}),
     "mwmc_regions": ({"self"}, {"result"}),
     "mwmc_sample_size": ({"self"}, {"curve"}),
     "plot.mwmc_graph": ({"result"}, {"x"}),

@@ -21,8 +21,6 @@ from .selection import Candidates, Model, smooth_bases
 
 # Few clusters can show little but a trend, so it has most of the weight.
 _TREND = Pairing(Block.TREND, Block.TREND, 0.85)
-# The working model only guards the jackknife, which may undercut its p-value by this factor.
-_LEEWAY = 2.0
 # The variance between clusters counts as at most this multiple of that within them.
 _LARGEST_RATIO = 1e6
 
@@ -187,7 +185,8 @@ def _regressed(predictor: Fit, response: Fit, execution: Execution) -> dict[Pair
         sums = _sums(
             us[pairing.predictor], vs[pairing.response], groups, freedom, leverages, execution
         )
-        found |= {pairing: one for one in tested(sums, [0], np.array([pairing.weight]), _LEEWAY)}
+        for one in tested(sums, [0], np.array([pairing.weight])):
+            found[pairing] = one
     return found
 
 

@@ -20,6 +20,8 @@ from ..arrays import Floats
 from ..combination import simes
 from ..linalg import LEAST_VARIANCE
 
+# The working model only guards the jackknife, which may undercut its p-value by this factor.
+_LEEWAY = 2.0
 _TINY = LEAST_VARIANCE**2
 
 
@@ -52,9 +54,9 @@ class Sums:
     leverages: Floats
     units: Floats
 
-    def pvalues(self, leeway: float) -> Floats:
-        """For each lag, the jackknife's p-value, but at least the working model's over `leeway`."""
-        floor = np.maximum(self._working() / leeway, sys.float_info.min)
+    def pvalues(self) -> Floats:
+        """For each lag, the jackknife's p-value, which the working model's bounds below."""
+        floor = np.maximum(self._working() / _LEEWAY, sys.float_info.min)
         return np.maximum(self._jackknife(), floor)
 
     def _jackknife(self) -> Floats:
@@ -141,9 +143,9 @@ class Evidence:
         )
 
 
-def tested(sums: Sums, lags: Sequence[int], weights: Floats, leeway: float = 1.0) -> list[Tested]:
+def tested(sums: Sums, lags: Sequence[int], weights: Floats) -> list[Tested]:
     """A component at each of the lags at which it has anything to compare."""
-    rows = np.column_stack([weights, sums.pvalues(leeway), sums.correlations()]).tolist()
+    rows = np.column_stack([weights, sums.pvalues(), sums.correlations()]).tolist()
     return [
         Tested(lag, *row)
         for lag, row, variance in zip(lags, rows, sums.variance, strict=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Indices, to_host
 from ..bases.hats import mirrored_hats
-from ..groups import Groups
+from ..groups import Groups, cells
 from ..linalg import LEAST_VARIANCE, Span, standardised
 from .features import Lines
 
@@ -47,11 +47,16 @@ def memory(own: Lines, other: Lines | None, strata: Indices, z: Floats) -> float
     return largest * bool(largest**2 * (len(order) - groups.count) >= _THRESHOLD**2)
 
 
-def is_sorted(lines: Lines, strata: Indices) -> bool:
-    """Whether some column only rises, or only falls, within every stratum."""
+def is_sorted(x: Lines, y: Lines, strata: Indices) -> bool:
+    """Whether a column only rises or only falls in every stratum, or else equal rows are many and
+    lie together, as when a table of counts is written out."""
     order = np.argsort(strata, kind="stable")
-    steps = np.diff(to_host(lines.rows)[:, order]) * (np.diff(strata[order]) == 0)
-    return bool(np.any((steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)))
+    rows = np.vstack([to_host(x.main), to_host(y.main)])[:, order]
+    steps = np.diff(rows) * (np.diff(strata[order]) == 0)
+    if np.any((steps >= 0).all(axis=1) | (steps <= 0).all(axis=1)):
+        return True
+    codes = cells([strata[order], *rows])
+    return bool(2 * codes.max() < len(codes) and np.all(np.diff(codes) >= 0))
 
 
 def stretches(strata: Indices) -> Indices:
