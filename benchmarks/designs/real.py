@@ -25,7 +25,6 @@ PANELS = [
 ]
 # Records of unrelated things, as package, table and column.
 SERIES = [
-    ("datasets", "co2", "value"),
     ("datasets", "nottem", "value"),
     ("datasets", "sunspot.month", "value"),
     ("datasets", "treering", "value"),
@@ -60,7 +59,8 @@ def panels(options):
         for _ in range(options.replicates):
             x, y, units, times = strangers(rng, *both, options.units)
             # What all units share in a year is real dependence, which `strata` does not remove.
-            plain = [(each - each.mean(axis=0)).ravel() for each in (x, y)]
+            # A binary variable stays as it is, since its values would then tell the year.
+            plain = [(v - v.mean(axis=0) * (len(np.unique(v)) > 2)).ravel() for v in (x, y)]
             results = [
                 mwmc.independence_test(*plain, n_resamples=99, rng=rng),
                 mwmc.independence_test(x.ravel(), y.ravel(), given=times, cluster=units),

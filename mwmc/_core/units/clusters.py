@@ -192,18 +192,27 @@ def _regressed(predictor: Fit, response: Fit, execution: Execution) -> dict[Pair
 
 @dataclass(frozen=True)
 class _Whitened:
-    """A block, and each cluster's sums of squares: by feature, and of its deviations and mean."""
+    """A block, with each cluster's sum of `squares` of each feature.
+
+    The first axis of the others runs over the deviations and the means. `parts` has each cluster's
+    sum of squares of all features, and `skewness` has each feature's Σ u³ / Σ u².
+    """
 
     rows: FloatArray
     squares: Floats
     parts: Floats
+    skewness: Floats
 
     @classmethod
     def of(cls, block: FloatArray, groups: Groups) -> "_Whitened":
-        rows = to_device(whitening(block), block) @ block
-        sums, squares = to_host(groups.sums(namespace(rows).stack([rows, rows * rows])))
-        between = (sums**2).sum(axis=0) / to_host(groups.sizes)
-        return cls(rows, squares, np.stack([np.maximum(squares.sum(axis=0) - between, 0), between]))
+        rows, sizes = to_device(whitening(block), block) @ block, to_host(groups.sizes)
+        powers = namespace(rows).stack([rows, rows * rows, rows * rows * rows])
+        sums, squares, cubes = to_host(groups.sums(powers))
+        means = sums / sizes
+        second = np.stack([np.maximum(squares - sums * means, 0), sums * means])
+        third = np.stack([cubes - 3 * means * squares + 2 * sums * means**2, sums**3 / sizes**1.5])
+        skewness = third.sum(axis=2) / (second.sum(axis=2) + LEAST_VARIANCE)
+        return cls(rows, squares, second.sum(axis=1), skewness)
 
 
 def _sums(
@@ -232,6 +241,7 @@ def _sums(
         ranks=np.round([[u.parts.sum()], [v.parts.sum()]]),
         variance=variances.sum()[None],
         freedom=1 / (shares**2 / np.maximum(freedom, 0.5)).sum()[None],
+        skewness=(u.skewness.T * shares @ v.skewness)[None],
         leverages=shares @ leverages,
         units=1 / (information @ information)[None],
     )

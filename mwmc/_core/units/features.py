@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, namespace, rows_at, stacked, to_device, to_host
+from ..arrays import FloatArray, Floats, Mask, namespace, rows_at, stacked, to_device, to_host
 from ..bases.hats import mirrored_hats
 from ..bases.ranks import mid_ranks
 from ..bases.scaling import OUTLIER_DISTANCE, robustly_standardised
@@ -24,6 +24,8 @@ _MOST_LINES = 64
 _MOST_DETAILED = 8
 # A curved fit that leaves less than this share of what a line leaves has found a formula.
 _FORMULA = 0.002
+# Only a fit that leaves this share of the degrees of freedom does not separate values by chance.
+_AMPLE = 0.9
 
 
 class Block(Enum):
@@ -122,7 +124,10 @@ class Features:
         fitted = linear if model is first else model.fitted(lines.rows)
         residuals = centre(lines.rows - fitted)
         least = _FORMULA * mean_squares(centre(lines.rows - linear)) + LEAST_VARIANCE
-        live = np.flatnonzero(to_host(mean_squares(residuals) > least))
+        varies = to_host(mean_squares(residuals) > least)
+        if model.freedom >= _AMPLE * model.dimensions:
+            varies[lines.numeric :] &= ~_separated(lines.rows, fitted)[lines.numeric :]
+        live = np.flatnonzero(varies)
         if not len(live):
             return cls(residuals[:0, :], {}, model.terms)
         numeric = live[live < lines.numeric]
@@ -148,6 +153,13 @@ class Features:
             rows = xp.concat([rows[: ends[1], :], others - wider.fitted(others)])
         places = {block: slice(*pair) for block, pair in zip(blocks, pairwise(ends), strict=True)}
         return cls(rows, places, model.terms)
+
+
+def _separated(indicators: FloatArray, fitted: FloatArray) -> Mask:
+    """Whether the fit is higher at each row of a category than at any other."""
+    xp, inside = namespace(fitted), indicators > 0
+    lowest = xp.min(xp.where(inside, fitted, np.inf), axis=1)
+    return to_host(lowest > xp.max(xp.where(inside, -np.inf, fitted), axis=1) + TIED_WITHIN)
 
 
 def _bounded(values: FloatArray) -> FloatArray:

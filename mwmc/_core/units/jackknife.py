@@ -2,6 +2,7 @@
 
 References
 ----------
+Bennett (1962), Probability inequalities for the sum of independent random variables, JASA 57.
 Box (1954), Some theorems on quadratic forms applied in the study of analysis of variance
 problems, I, Ann. Math. Statist. 25.
 MacKinnon, Nielsen and Webb (2023), Fast and reliable jackknife and bootstrap methods for
@@ -40,6 +41,8 @@ class Sums:
     variance, freedom
         The total variance of the products' sums if u and v are independent and follow the working
         model; and its degrees of freedom.
+    skewness
+        For each product, its sum's third cumulant over its variance: (Σ u³ / Σ u²) (Σ v³ / Σ v²).
     leverages, units
         The share of each unit's variance that the adjustment took, and the effective number of
         units, which is below G if a few of them hold most of the information.
@@ -51,6 +54,7 @@ class Sums:
     ranks: Floats
     variance: Floats
     freedom: Floats
+    skewness: Floats
     leverages: Floats
     units: Floats
 
@@ -83,9 +87,16 @@ class Sums:
         return found
 
     def _working(self) -> Floats:
-        """Pillai's trace under the working model. For one slope it is Student's t test."""
+        """Pillai's trace under the working model. For one slope it is Student's t test.
+
+        Where rare values coincide, a sum is a scaled Poisson count, whose deviance takes the place
+        of its square (Bennett 1962).
+        """
         degrees, largest = self.ranks.prod(axis=0), self.ranks.min(axis=0) * self.freedom
-        squares = (self.products.sum(axis=1) ** 2).sum(axis=(1, 2))
+        sums = self.products.sum(axis=1)
+        excess = sums * self.skewness * (degrees / (self.variance + _TINY))[:, None, None]
+        t = np.maximum(excess, 1e-4)
+        squares = (sums**2 * 2 * ((1 + t) * np.log1p(t) - t) / t**2).sum(axis=(1, 2))
         share = np.minimum(squares * degrees / (self.variance * largest + _TINY), 1)
         usable = (largest > degrees) & (self.variance > LEAST_VARIANCE)
         return np.where(usable, betaincc(degrees / 2, np.abs(largest - degrees) / 2, share), 1)

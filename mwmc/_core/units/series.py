@@ -243,6 +243,7 @@ class _Whitened:
     rows: FloatArray
     blocks: FloatArray
     squares: Floats
+    skewness: Floats
 
     @classmethod
     def of(cls, block: FloatArray, count: int) -> "_Whitened":
@@ -251,7 +252,8 @@ class _Whitened:
         padded = xp.concat([rows, xp.zeros_like(rows[..., : -n % length])], axis=-1)
         blocks = xp.reshape(padded, (-1, rows.shape[-2], padded.shape[-1] // length, length))
         blocks = xp.permute_dims(blocks, (0, 2, 1, 3))
-        return cls(weights, rows, blocks, to_host(xp.vecdot(blocks, blocks)))
+        squares, cubes = xp.vecdot(blocks, blocks), xp.vecdot(rows * rows, rows)
+        return cls(weights, rows, blocks, to_host(squares), to_host(cubes))
 
 
 def _spectrum(rows: FloatArray) -> FloatArray:
@@ -285,13 +287,14 @@ def _sums(u: _Whitened, v: _Whitened, covariance: Floats, freedom: int) -> Sums:
         ranks=ranks,
         variance=np.maximum(variance, ranks.prod(axis=0) / max(freedom, 1)),
         freedom=np.full(lags, 1.0 * freedom),
+        skewness=u.skewness[..., None] * v.skewness,
         leverages=np.full(count, 1 - freedom / n),
         units=np.full(lags, 1.0 * count),
     )
 
 
 def _at_all_lags(parts: Sequence[Sums]) -> Sums:
-    names = ("products", "squares", "response_squares", "variance", "freedom", "units")
+    names = ("products", "squares", "response_squares", "variance", "freedom", "skewness", "units")
     joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
     return replace(parts[0], ranks=np.hstack([part.ranks for part in parts]), **joined)
 
@@ -304,6 +307,7 @@ def _joined(stretches: Sequence[Sums]) -> Sums:
         products=np.hstack([part.products for part in parts]),
         squares=np.hstack([part.squares for part in parts]),
         ranks=np.max([part.ranks for part in parts], axis=0),
+        skewness=np.mean([part.skewness for part in parts], axis=0),
         leverages=np.hstack([part.leverages for part in parts]),
         **{name: np.sum([getattr(part, name) for part in parts], axis=0) for name in totals},
     )
