@@ -29,6 +29,6 @@ def lags(result: IndependenceResult, *, ax: "Axes | None" = None) -> "Axes":
     ax.set(
         xlabel=literal(f"lag (positive: {listed(result.y)} follows {listed(result.x)})"),
         ylabel="-log₁₀ p",
-        title="Evidence by lag",
     )
+    ax.set_title("Evidence by lag", fontsize="medium")
     return ax

@@ -8,6 +8,7 @@ from .._api.independence.sentences import sizes_in_words
 from .._api.wit.result import WitResult
 from .._inputs.variables import Table, Variable
 from ._canvas import NEUTRAL, POSITIVE, axes, literal, new_figure
+from ._lags import lags
 from ._scatter import MOST_REGIONS, draw, laid_out, size_of
 from ._test import levels, null
 
@@ -29,7 +30,7 @@ def summary(
 ) -> "Figure":
     """The result's sentence over `scatter`, the effect sizes, and the kinds of dependence.
 
-    For `wit` the two small panels are `levels` and `null`.
+    For `wit` the two small panels are `levels` and `null`. For series the lower one is `lags`.
     """
     geometry, columns = laid_out(result, x, y, data, MOST_REGIONS)
     width, height = size_of(geometry, columns)
@@ -42,7 +43,10 @@ def summary(
         null(result, ax=lower)
         return figure
     _effects(result, upper)
-    _components(result, lower)
+    if result.max_lag:
+        lags(result, ax=lower)
+    else:
+        _components(result, lower)
     heading = fill(result.sentence, round(CHARACTERS_AN_INCH * (width + SIDE_WIDTH)))
     figure.suptitle(literal(heading), x=0.01, ha="left", fontsize=10.5)
     return figure

@@ -44,12 +44,19 @@
 #' @param progress Whether to show a progress bar.
 #' @param weights Frequency weights: the number of cases that each row stands for. With a formula,
 #'   it is looked for in `data` first. Survey weights are refused.
+#' @param describe Whether to compute the effect sizes, the regions and the plot, which can take
+#'   longer than the test. With `FALSE` the result has little but the p-value.
 #' @param formula A formula: see below.
 #' @param subset The rows to use: a condition, which is evaluated in `data`, or row numbers.
 #' @param na.action A function such as [na.fail()], applied before `nan_policy`.
 #' @returns An `htest` of plain R values, which [plot()][plot.mwmc_htest] draws and
-#'   [mwmc_regions()] reads. Beside `statistic`, `p.value` and `estimate` (the effect size, from 0
-#'   to 1) it holds:
+#'   [mwmc_regions()] reads. Beside `statistic`, `p.value`, and `estimate` and `conf.int` (the
+#'   strength, from 0 to 1) it holds:
+#'   \item{sentence}{The result in words that could go into a paper.}
+#'   \item{strength, trend, slope}{Effect sizes, each a list of `estimate`, `low` and `high`.}
+#'   \item{components}{How much of the evidence is trend, curve, spread or shape.}
+#'   \item{tail_pvalue}{`p.value`, or an estimate below it if no permutation reached the statistic.}
+#'   \item{coefficient}{The largest correlation of a function of `x` with one of `y`.}
 #'   \item{n, n_dropped}{Rows used, and rows dropped for a missing value.}
 #'   \item{procedure}{`"permutation"`, `"stratified"`, `"regression"`, `"cluster"` or `"serial"`.}
 #'   \item{n_clusters}{The clusters that the test took as independent, or 0 if it took rows.}
@@ -59,13 +66,13 @@
 #'     with each level of `y`.}
 #'   \item{lag}{With `serial`, the lag with most evidence. Positive means that `y` follows `x`.}
 #'   \item{lag_pvalues}{With `serial`, the p-value of each lag from `-max_lag` to `max_lag`.}
-#'   \item{testable, caution}{`FALSE` if `given` or `strata` determine `x` or `y`; and, if a large
-#'     p-value says little for that or another reason, the reason.}
+#'   \item{testable, caution}{`FALSE` if `given` or `strata` determine `x` or `y`; and why the
+#'     p-value may mislead, if it may.}
 #'   \item{allowance}{The bias, in standard errors, that the regression test allowed for.}
 #'   \item{robustness_value}{For the regression test, the share of both residuals that a missed
 #'     function of the confounders would have to explain to erase a finding.}
 #'   \item{seed}{The `rng` that repeats the run.}
-#'   \item{preview}{Up to 5,000 of the rows, for plots.}
+#'   \item{preview}{Up to 5,000 of the rows, adjusted for any confounders, for plots.}
 #' @examples
 #' set.seed(1)
 #' x <- runif(200, -1, 1)
@@ -89,7 +96,7 @@ mwmc_test <- function(x, ...) {
 mwmc_test.default <- function(x, y, ..., given = NULL, strata = NULL, cluster = NULL,
                               serial = FALSE, max_lag = NULL, n_resamples = 999, data = NULL,
                               nan_policy = "omit", rng = NULL, backend = NULL, workers = NULL,
-                              progress = FALSE, weights = NULL) {
+                              progress = FALSE, weights = NULL, describe = TRUE) {
   refuse_dots(...)
   forward("independence_test", c("x", "y"), c("given", "strata", "cluster", "weights"))
 }

@@ -9,9 +9,10 @@ colours <- c(positive = "#D55E00", negative = "#0072B2", neutral = "#444444")
 #' Python.
 #'
 #' @param x What [mwmc_test()], [wit_test()] or [conditional_rv_test()] returned.
-#' @param which Some of `"scatter"`, `"effects"`, `"components"`, `"levels"` (the largest
-#'   correlation of each wavelet level of `x` with each of `y`) and `"null"` (the statistic among
-#'   those of the resamples). By default, the first three that the result has.
+#' @param which Some of `"scatter"`, `"effects"`, `"lags"` (the evidence at each lag of series),
+#'   `"components"`, `"levels"` (the largest correlation of each wavelet level of `x` with each of
+#'   `y`) and `"null"` (the statistic among those of the resamples). By default, the first three
+#'   that the result has.
 #' @param data A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
 #'   with the columns that the result names in `x$x` and `x$y`. Adjusted rows are drawn as held.
 #' @param max_regions The most boxes to draw. A result holds up to 50.
@@ -24,8 +25,8 @@ colours <- c(positive = "#D55E00", negative = "#0072B2", neutral = "#444444")
 #' @export
 plot.mwmc_htest <- function(x, which = NULL, data = NULL, max_regions = 4, ...) {
   held <- list(
-    scatter = x$preview, effects = x[["strength"]], components = x[["components"]],
-    levels = x$level_coefficients, null = x$null_distribution
+    scatter = x$preview, effects = x[["strength"]], lags = if (length(x$lag_pvalues) > 1) TRUE,
+    components = x[["components"]], levels = x$level_coefficients, null = x$null_distribution
   )
   panels <- names(held)[lengths(held) > 0]
   whole <- is.null(which) && "effects" %in% panels
@@ -45,6 +46,7 @@ plot.mwmc_htest <- function(x, which = NULL, data = NULL, max_regions = 4, ...) 
     switch(panel,
       scatter = plot_scatter(result, data, max_regions, ...),
       effects = plot_effects(result, ...),
+      lags = plot_lags(result, ...),
       components = plot_components(result, ...),
       levels = plot_levels(result, ...),
       null = plot_null(result, ...)

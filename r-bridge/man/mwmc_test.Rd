@@ -27,7 +27,8 @@ mwmc_test(x, ...)
   backend = NULL,
   workers = NULL,
   progress = FALSE,
-  weights = NULL
+  weights = NULL,
+  describe = TRUE
 )
 
 \method{mwmc_test}{formula}(
@@ -91,6 +92,9 @@ depend on it.}
 \item{weights}{Frequency weights: the number of cases that each row stands for. With a formula,
 it is looked for in \code{data} first. Survey weights are refused.}
 
+\item{describe}{Whether to compute the effect sizes, the regions and the plot, which can take
+longer than the test. With \code{FALSE} the result has little but the p-value.}
+
 \item{formula}{A formula: see below.}
 
 \item{subset}{The rows to use: a condition, which is evaluated in \code{data}, or row numbers.}
@@ -99,8 +103,13 @@ it is looked for in \code{data} first. Survey weights are refused.}
 }
 \value{
 An \code{htest} of plain R values, which \link[=plot.mwmc_htest]{plot()} draws and
-\code{\link[=mwmc_regions]{mwmc_regions()}} reads. Beside \code{statistic}, \code{p.value} and \code{estimate} (the effect size, from 0
-to 1) it holds:
+\code{\link[=mwmc_regions]{mwmc_regions()}} reads. Beside \code{statistic}, \code{p.value}, and \code{estimate} and \code{conf.int} (the
+strength, from 0 to 1) it holds:
+\item{sentence}{The result in words that could go into a paper.}
+\item{strength, trend, slope}{Effect sizes, each a list of \code{estimate}, \code{low} and \code{high}.}
+\item{components}{How much of the evidence is trend, curve, spread or shape.}
+\item{tail_pvalue}{\code{p.value}, or an estimate below it if no permutation reached the statistic.}
+\item{coefficient}{The largest correlation of a function of \code{x} with one of \code{y}.}
 \item{n, n_dropped}{Rows used, and rows dropped for a missing value.}
 \item{procedure}{\code{"permutation"}, \code{"stratified"}, \code{"regression"}, \code{"cluster"} or \code{"serial"}.}
 \item{n_clusters}{The clusters that the test took as independent, or 0 if it took rows.}
@@ -110,13 +119,13 @@ to 1) it holds:
 with each level of \code{y}.}
 \item{lag}{With \code{serial}, the lag with most evidence. Positive means that \code{y} follows \code{x}.}
 \item{lag_pvalues}{With \code{serial}, the p-value of each lag from \code{-max_lag} to \code{max_lag}.}
-\item{testable, caution}{\code{FALSE} if \code{given} or \code{strata} determine \code{x} or \code{y}; and, if a large
-p-value says little for that or another reason, the reason.}
+\item{testable, caution}{\code{FALSE} if \code{given} or \code{strata} determine \code{x} or \code{y}; and why the
+p-value may mislead, if it may.}
 \item{allowance}{The bias, in standard errors, that the regression test allowed for.}
 \item{robustness_value}{For the regression test, the share of both residuals that a missed
 function of the confounders would have to explain to erase a finding.}
 \item{seed}{The \code{rng} that repeats the run.}
-\item{preview}{Up to 5,000 of the rows, for plots.}
+\item{preview}{Up to 5,000 of the rows, adjusted for any confounders, for plots.}
 }
 \description{
 The test to use. It finds dependence of any shape, says where it lies, and has nothing to tune.

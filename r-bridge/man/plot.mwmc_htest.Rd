@@ -9,9 +9,10 @@
 \arguments{
 \item{x}{What \code{\link[=mwmc_test]{mwmc_test()}}, \code{\link[=wit_test]{wit_test()}} or \code{\link[=conditional_rv_test]{conditional_rv_test()}} returned.}
 
-\item{which}{Some of \code{"scatter"}, \code{"effects"}, \code{"components"}, \code{"levels"} (the largest
-correlation of each wavelet level of \code{x} with each of \code{y}) and \code{"null"} (the statistic among
-those of the resamples). By default, the first three that the result has.}
+\item{which}{Some of \code{"scatter"}, \code{"effects"}, \code{"lags"} (the evidence at each lag of series),
+\code{"components"}, \code{"levels"} (the largest correlation of each wavelet level of \code{x} with each of
+\code{y}) and \code{"null"} (the statistic among those of the resamples). By default, the first three
+that the result has.}
 
 \item{data}{A result holds up to 5,000 of its rows. To draw all, pass a data frame or a list
 with the columns that the result names in \code{x$x} and \code{x$y}. Adjusted rows are drawn as held.}

@@ -46,7 +46,7 @@ MEANINGLESS_IN_R = {
 }
 # By R function: Python's options that R has not under that name, and R's that Python has not.
 RESHAPED = {
-    "mwmc_test.default": (set(), {"weights"}),
+    "mwmc_test.default": (set(), {"weights", "describe"}),
     "mwmc_regions": ({"self"}, {"result"}),
     "mwmc_sample_size": ({"self"}, {"curve"}),
     "plot.mwmc_graph": ({"result"}, {"x"}),
