@@ -170,7 +170,7 @@ def test_intervals_allow_for_clusters():
         ("trend", lambda x, z, e: np.exp(x + e)),
         ("curve", lambda x, z, e: 3 * x * x + e),
         ("spread", lambda x, z, e: (1.2 + x) * e),
-        ("shape", lambda x, z, e: np.sign(x) * (np.exp(e) - np.exp(0.5))),
+        ("shape", lambda x, z, e: np.where(x > 0, e, np.sign(e) * 0.8 + e / 5)),
         ("varying trend", lambda x, z, e: 3 * x * z + e),
     ],
 )

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import FloatArray, Indices, IntArray, arange, as_floats, namespace, to_device, to_host
 from ..groups import Groups
-from ..linalg import Span
+from ..linalg import Span, centred
 
 # In a subsample, cells of fewer rows than this stay whole.
 _SMALL_CELL = 32
@@ -32,6 +32,11 @@ class Adjustment:
     def n(self) -> int:
         return sum(rows.shape[0] for rows in self.boxes)
 
+    @property
+    def confounded(self) -> bool:
+        """Whether there is more to remove than the mean."""
+        return self.freedom < self.n - 1
+
     @cached_property
     def freedom(self) -> int:
         """The residual degrees of freedom."""
@@ -44,6 +49,8 @@ class Adjustment:
 
     def residuals(self, functions: FloatArray) -> FloatArray:
         """Of a row for each function."""
+        if not self.confounded:
+            return centred(functions)
         if len(self.boxes) == 1:
             return self.spans[0].residuals(functions)
         xp, pairs = namespace(functions), zip(self.boxes, self.spans, strict=True)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import FloatArray, Floats, gather, namespace, rows_at, stacked, to_device, to_host
+from ..arrays import FloatArray, Floats, gather, namespace, rows_at, to_device, to_host
 from ..bases.ranks import mid_ranks, rank_bins
 from ..bases.scaling import robustly_standardised
 from ..groups import indicators
@@ -48,40 +48,52 @@ class Sieve:
     ) -> "Sieve":
         """Up to the order `finest`. Too many lines give way to their leading components."""
         xp = namespace(columns[0])
-        finest = min(finest, 1 + _MOST_FUNCTIONS // len(columns))
+        allowed = min(finest, 1 + _MOST_FUNCTIONS // len(columns))
+        finest = max(order for order in ORDERS if order <= max(allowed, 1))
         each = [functions(*pair, finest) for pair in zip(columns, nominal, strict=True)]
         own = [rows if coded else rows[:1, :] for rows, coded in zip(each, nominal, strict=True)]
         numeric = [rows for rows, coded in zip(each, nominal, strict=True) if not coded]
-        lines = adjustment.residuals(xp.concat(own))
-        if lines.shape[0] > most_lines:
-            lines = xp.flip(principal_components(lines), axis=0)
-            lines = lines[: min(most_lines, lines.shape[0]), :]
-        levels = [[lines]] + [
-            [rows[ORDERS[k - 1] : order, :] for rows in numeric if order <= finest]
-            for k, order in enumerate(ORDERS)
-            if k
-        ]
-        if len(columns) > 1 and lines.shape[0] ** 2 <= 2 * _MOST_PRODUCTS:
-            products = [a * b for a, b in combinations(xp.unstack(standardised(lines)), 2)]
-            levels[BEND].append(stacked(products, columns[0]))
-        if lines.shape[0] == 1:
-            levels[VARYING].append(standardised(lines) * modifiers)
-        added = xp.concat([lines[:0, :], *(rows for level in levels[1:] for rows in level)])
-        rows = orthonormal(xp.concat([lines, adjustment.residuals(added)]))
+        lone = len(numeric) == len(columns) == 1
+        if lone and not adjustment.confounded:  # `functions` has made them orthonormal
+            rows, ends = numeric[0], np.minimum(ORDERS, finest)
+        else:
+            lines = adjustment.residuals(xp.concat(own))
+            if lines.shape[0] > most_lines:
+                lines = xp.flip(principal_components(lines), axis=0)
+                lines = lines[: min(most_lines, lines.shape[0]), :]
+            levels = _levels(lines, numeric, len(columns) > 1, modifiers)
+            added = adjustment.residuals(xp.concat(levels[1:]))
+            rows = orthonormal(xp.concat([lines, added]))
+            ends = np.cumsum([level.shape[0] for level in levels])
         present = to_host(mean_squares(rows)) > 0.5
-        ends = np.cumsum([sum(rows.shape[0] for rows in level) for level in levels])
         sizes = np.append(0, np.cumsum(present))[ends]
         rows = rows if present.all() else rows_at(rows, np.flatnonzero(present))
         ranks = values = rows[: int(sizes[LINE]), :]
-        if len(numeric) == len(columns) == sizes[LINE] == 1 and sizes[SMOOTH] > 1:
+        if lone and sizes[LINE] and sizes[SMOOTH] > 1:
             scales = mid_ranks(columns[0]) / rows.shape[1], robustly_standardised(columns[0])[0]
             both = standardised(adjustment.residuals(standardised(xp.stack(scales))))
             ranks, values = both[:1, :], both[1:, :]
         return cls(rows, tuple(sizes.tolist()), ranks, values)
 
 
+def _levels(
+    lines: FloatArray, numeric: Sequence[FloatArray], vector: bool, modifiers: FloatArray
+) -> list[FloatArray]:
+    """The functions that each level adds, from the freed lines and the numeric columns' waves."""
+    xp, levels = namespace(lines), [[lines]]
+    for start, stop in pairwise(ORDERS):
+        levels.append([rows[start:stop, :] for rows in numeric if start < stop <= rows.shape[0]])
+    if vector and lines.shape[0] ** 2 <= 2 * _MOST_PRODUCTS:
+        levels[BEND] += [
+            (a * b)[None, :] for a, b in combinations(xp.unstack(standardised(lines)), 2)
+        ]
+    if lines.shape[0] == 1:
+        levels[VARYING].append(standardised(lines) * modifiers)
+    return [xp.concat([lines[:0, :], *level]) for level in levels]
+
+
 def functions(column: FloatArray, nominal: bool, count: int) -> FloatArray:
-    """A nominal column's indicators; or a numeric one's normal scores, and then waves."""
+    """A nominal column's indicators; or a numeric one's normal scores and waves, orthonormal."""
     if nominal:
         return indicators(column)
     bins = rank_bins(column)
@@ -99,6 +111,7 @@ def _by_bin(counts: bytes, count: int) -> Floats:
     scores = ndtri(quantiles)
     blend = (quantiles + 0.5 - scores / (2 * ndtri(0.5 / (sizes.sum() + 1)))) / 2
     half_waves = np.array([2, 1, 4, 3, *range(5, count)])[: count - 1]
-    table: Floats = np.column_stack([scores, np.cos(np.pi * np.outer(blend, half_waves))])
-    table[:, len(sizes) - 1 :] = 0  # so few values have no more functions
-    return table
+    table = np.vstack([np.ones_like(scores), scores, np.cos(np.pi * np.outer(half_waves, blend))])
+    table[len(sizes) :] = 0  # so few values have no more functions
+    roots = np.sqrt(sizes / sizes.mean())
+    return np.ascontiguousarray((to_host(orthonormal(table * roots, skip=1)) / roots).T)
