@@ -142,6 +142,14 @@ class Span:
             targets = self.groups.means_and_deviations(targets)[1]
         return targets - (targets @ self.with_constant.mT) @ self.with_constant
 
+    def residual_squares(self, targets: FloatArray) -> Floats:
+        """The residuals' sums of squares, by subtraction: quicker, but less exact if they are 0."""
+        xp = namespace(targets)
+        if self.groups:
+            targets = self.groups.means_and_deviations(targets)[1]
+        fitted = targets @ self.with_constant.mT
+        return np.maximum(to_host(xp.vecdot(targets, targets) - xp.vecdot(fitted, fitted)), 0)
+
     @cached_property
     def with_constant(self) -> FloatArray:
         """The constant of norm 1, and then the basis."""

@@ -12,6 +12,8 @@ from .variables import Variable
 
 # For fewer pairs, to multiply all features takes less time than to pick out those that meet.
 _FEW_PAIRS = 16
+# Up to so many entries, a matrix of zeros and ones pools them several times as fast.
+_FEW_ENTRIES = 200
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,13 @@ class Crossing:
 
     def pooled(self, table: Floats) -> Floats:
         """The sum over each statistic's entries, which run along the first axis."""
-        return np.add.reduceat(table[self.members], self.starts)
+        if len(self.members) > _FEW_ENTRIES:
+            return np.add.reduceat(table[self.members], self.starts)
+        return self._pooling @ table
+
+    @cached_property
+    def _pooling(self) -> Floats:
+        return np.add.reduceat(np.eye(len(self.x_features))[self.members], self.starts)
 
     @cached_property
     def _rectangles(self) -> list[tuple[slice, slice]]:

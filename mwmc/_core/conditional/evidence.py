@@ -88,6 +88,9 @@ class Statistics:
         observed variance exceeds the modelled one.
     neighbour_bias, term_bias, neighbour_error
         Those of `Sums`, in standard errors along the direction of the z-scores.
+    gaps
+        Whether the variables were fitted on other rows than those that they share. Their sums of
+        squares in those are then estimates, for which Student's law has too short a tail.
     """
 
     weights: Floats
@@ -102,9 +105,12 @@ class Statistics:
     term_bias: Floats
     neighbour_error: Floats
     coefficient: Floats
+    gaps: bool
 
     @classmethod
-    def of(cls, crossing: Crossing, sums: Sums, x: Floats, y: Floats) -> "Statistics":
+    def of(
+        cls, crossing: Crossing, sums: Sums, x: Floats, y: Floats, gaps: bool = False
+    ) -> "Statistics":
         """`x` and `y` are the `traces` of each pair's variables."""
         pooled = crossing.pooled
         used = pooled(sums.modelled) > LEAST_VARIANCE
@@ -123,7 +129,10 @@ class Statistics:
         scatter = sums.x_squares * sums.y_squares
         r_squared = sums.products**2 / np.where(scatter > LEAST_VARIANCE, scatter, np.inf)
         expected = mean + 2 * pooled(shares * r_squared)
-        inflation = np.maximum(pooled(sums.observed * precisions) / expected, 1)
+        # Rare events may not have coincided by luck, so half of one coincidence always counts.
+        degrees = 2 * mean**2 / variance
+        rare = pooled(sums.coincidences * precisions) / (2 * mean * degrees)
+        inflation = np.maximum(pooled(sums.observed * precisions) / expected, 1 + rare)
         unit = inflation * variance / (2 * mean)
         squares = pooled(sums.products * along) / unit
         lengths = unit * np.sqrt(squares) + LEAST_VARIANCE
@@ -131,7 +140,7 @@ class Statistics:
             weights=crossing.weights[:, None] * used,
             trends=crossing.trends[:, None] * used,
             squares=squares,
-            degrees=2 * mean**2 / variance,
+            degrees=degrees,
             shapes=8 * variance * (variance / skew) ** 2,
             single=sizes == 1,
             freedom=positive(scatter) / positive(sums.usual),
@@ -140,6 +149,7 @@ class Statistics:
             term_bias=pooled(sums.term_bias * along) / lengths,
             neighbour_error=pooled(sums.neighbour_error * np.abs(along)) / lengths,
             coefficient=np.sqrt(np.max(r_squared * (shares > 0), axis=0)),
+            gaps=gaps,
         )
 
     def pvalues(self, squares: Floats, wanted: Mask) -> Floats:
@@ -147,7 +157,8 @@ class Statistics:
 
         Those that are not `wanted` are 1.
         """
-        found, one, several = np.ones_like(squares), wanted & self.single, wanted & ~self.single
+        found, student = np.ones_like(squares), self.single & (not self.gaps)
+        one, several = wanted & student, wanted & ~student
         freedom, shapes, degrees = self.freedom[one], self.shapes[several], self.degrees[several]
         unexplained = np.clip(1 - squares[one] / freedom, LEAST_VARIANCE, 1)
         found[one] = betainc(np.maximum(freedom - 1, 1) / 2, 0.5, unexplained)

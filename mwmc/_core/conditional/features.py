@@ -31,6 +31,9 @@ class Features:
     ----------
     residuals, variances
         Standardised; and their variance at each observation, as far as it follows the fitted mean.
+    skewness
+        The size of each one's third moment, or of the trend's if that is larger: every feature of
+        a rare event rests on those few rows.
     scores, weights, roughness
         As in `mixed_model.Filtered`.
     regressions, regressed
@@ -39,6 +42,7 @@ class Features:
 
     residuals: FloatArray
     variances: FloatArray
+    skewness: Floats
     scores: FloatArray
     weights: Floats
     roughness: Floats
@@ -52,6 +56,7 @@ class Features:
         return cls(
             xp.concat([one.residuals for one in each]),
             xp.concat([one.variances for one in each]),
+            np.concatenate([one.skewness for one in each]),
             xp.concat([one.scores for one in each]),
             np.concatenate([one.weights for one in each]),
             np.concatenate([one.roughness for one in each]),
@@ -90,6 +95,9 @@ def _of_numeric(response: Numeric, box: Box) -> Features:
         # At the common value the residual is minus the fit, whose shapes are sharp functions of z.
         mean, scored = regress(normal, box.design, robust=False), False
         trend, shapes = mean.residuals, mirrored_hats(ranks, 1)[1:, :]
+        # What is left of the finer ones lies in the few rows where other values are likely. Those
+        # are often the same for x and y, so that one product's variance would dwarf the others'.
+        shapes = xp.concat([shapes[:1, :], xp.zeros_like(shapes[1:, :])])
     else:
         mean, scored = fit_mean(values, normal, box.design)
         trend = bounded(mean)
@@ -136,10 +144,13 @@ def _residualised(
         present[1 : 1 + groups[0].shape[0]] = False
     mask = to_device(1.0 * present[:, None], rows)
     smooth = curves[: min(curves.shape[0], free // (3 * _ROWS_A_CURVE), _SPREAD_CURVES), :]
-    variances = 1 + to_device(moments(rows * rows, smooth), rows) @ smooth
+    squares = rows * rows
+    variances = 1 + to_device(moments(squares, smooth), rows) @ smooth
+    skewness = np.abs(to_host(xp.vecdot(squares, rows))) / rows.shape[1]
     return Features(
         residuals=rows * mask,
         variances=xp.maximum(variances, 0.0),
+        skewness=np.maximum(skewness, skewness[0]) * present,
         scores=filtered.scores * mask,
         weights=filtered.weights * present[:, None],
         roughness=filtered.roughness,

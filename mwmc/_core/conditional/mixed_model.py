@@ -134,18 +134,19 @@ class Spectrum:
         xp, (size, n) = namespace(rows), rows.shape
         both = xp.concat([rows, spans[-1].with_constant])
         both = self.coordinates(self.gaps.filled(both) if self.gaps else both)
-        coordinates, squares = both[:size, :], self._by_band(both * both)
-        used = np.array([squares[size:][: 1 + span.basis.shape[0]].sum(axis=0) for span in spans])
+        coordinates, basis = both[:size, :], both[size:, :] ** 2
+        leverages = [xp.sum(basis[: 1 + span.basis.shape[0], :], axis=0) for span in spans]
+        squares, used = self._by_band(coordinates**2), self._by_band(xp.stack(leverages))
         dimensions = self.dimensions * (n / self.ties.codes.shape[0])
         freedom = np.maximum(dimensions - used, 0)[np.minimum(np.arange(size), 1)]
         swept = spans[0].groups.count - 1 if spans[0].groups else 0
         freedom *= kept[:, None] * (1 - swept / n)
-        noise, roughness, precisions = _fitted(squares[:size], freedom, self.eigenvalues)
+        noise, roughness, precisions = _fitted(squares, freedom, self.eigenvalues)
         for _ in range(_IMPUTATIONS if self.gaps else 0):
             coordinates = self._imputed(coordinates, precisions)
             squares = self._by_band(coordinates * coordinates)
             noise, roughness, precisions = _fitted(squares, freedom, self.eigenvalues)
-        lengths = np.vecdot(precisions**2, squares[:size]) + LEAST_VARIANCE
+        lengths = np.vecdot(precisions**2, squares) + LEAST_VARIANCE
         scales = precisions * np.sqrt(freedom.sum(axis=1) / lengths)[:, None]
         scores = coordinates * (to_device(scales, rows) @ self.bands)
         return Filtered(scores, precisions * np.sqrt(freedom), noise, roughness)

@@ -139,4 +139,5 @@ def _statistics(x: _Block, y: _Block, i: Indices, j: Indices, n: int) -> Statist
     crossing, pairs = Crossing.of(x.layout, y.layout, n), i * len(y.places) + j
     boxes = zip(x.summaries, y.summaries, strict=True)
     sums = reduce(add, (Sums.of(a, b, crossing, pairs) for a, b in boxes))
-    return Statistics.of(crossing, sums, x.traces[..., i], y.traces[..., j])
+    gaps = any(each.summaries[0].present is not None for each in (x, y))
+    return Statistics.of(crossing, sums, x.traces[..., i], y.traces[..., j], gaps)

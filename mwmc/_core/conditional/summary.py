@@ -19,12 +19,12 @@ class Summary:
 
     Attributes
     ----------
-    scores, weights, roughness, variances
+    scores, weights, roughness, variances, skewness
         As in `Features`.
     gram
         For each variable, the sums of products of its own scores.
-    skewness, squares
-        The residuals' third moments and squares.
+    squares
+        Those of the residuals.
     targets, regressed
         What each regression fitted, over its residual deviation; and the feature that it is of.
     directions, strengths, searches, owners
@@ -76,7 +76,7 @@ class Summary:
             roughness=features.roughness[:, None],
             variances=of_rows(features.variances)[:, None, :],
             gram=to_host(features.scores @ features.scores.T)[None],
-            skewness=to_host(xp.vecdot(squares, rows))[:, None] / rows.shape[1],
+            skewness=features.skewness[:, None],
             squares=of_rows(squares)[:, None, :],
             targets=of_rows(targets)[:, None, :],
             regressed=features.regressed,

@@ -1,11 +1,11 @@
 """The regression that chooses its own terms: rounds of new candidates and stepwise selection."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, namespace, rows_at, to_device, to_host
+from ..arrays import FloatArray, Floats, Indices, namespace, rows_at, to_device, to_host
 from ..bases.scaling import robustly_standardised
 from ..linalg import RIDGE, Span, mean_squares, moments, standardised
 from . import candidates
@@ -148,16 +148,28 @@ def _promising(new: Terms, residuals: FloatArray, span: Span) -> tuple[Terms, Fl
     A term that fits m stray rows then scores at most m, however far they stray.
     """
     xp, n = namespace(residuals), residuals.shape[0]
-    standard = standardised(new.rows)
-    rows, noise = span.residuals(standard), residuals * residuals
+    total, free = float(residuals @ residuals), n - span.rank
+
+    def merits(terms: FloatArray, squares: Floats, charges: Floats) -> Floats:
+        explained = to_host(terms @ residuals) ** 2 / ((squares + RIDGE * n) * total)
+        return -free * np.log1p(-np.minimum(explained, 1 - RIDGE)) / charges
+
+    def hopeful(merits: Floats) -> Indices:
+        # If none pays alone, the search is over. Otherwise, others may pay once it has joined.
+        return np.flatnonzero(merits > (1 / 4 if merits.max(initial=0) > 1 else 1))
+
+    # Most fail even at their plain penalty, which takes no residuals of theirs to see.
+    new = replace(new, rows=standardised(new.rows))
+    new = new.at(hopeful(merits(new.rows, span.residual_squares(new.rows), new.penalties)))
+    if not len(new):
+        return new, new.penalties
+    rows = span.residuals(new.rows)
     squares = rows * rows
-    usual = (to_host(xp.sum(squares, axis=1)) + RIDGE * n) * float(xp.sum(noise)) / n
-    charged = new.penalties * np.maximum(to_host(squares @ noise) / usual, 1)
-    explained = np.minimum(to_host(rows @ residuals) ** 2 / (n * usual), 1 - RIDGE)
-    merits = -(n - span.rank) * np.log1p(-explained) / charged
-    # If none pays alone, the search is over. Otherwise, others may pay once it has joined.
-    kept = np.flatnonzero(merits > (1 / 4 if merits.max() > 1 else 1))
-    return Terms(standard, new.penalties, new.mains).at(kept), charged[kept]
+    sums = to_host(xp.sum(squares, axis=1))
+    white = to_host(squares @ (residuals * residuals)) * n / ((sums + RIDGE * n) * total)
+    charged = new.penalties * np.maximum(white, 1)
+    kept = hopeful(merits(rows, sums, charged))
+    return new.at(kept), charged[kept]
 
 
 def _huber(values: FloatArray, residuals: FloatArray, span: Span) -> tuple[FloatArray, FloatArray]:
