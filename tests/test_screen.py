@@ -1,6 +1,7 @@
 """`screen`: its rows against slow references, its options, and its input."""
 
 import sys
+from functools import partial
 from itertools import combinations
 
 import array_api_strict
@@ -17,6 +18,9 @@ from mwmc._api.screen import run
 from mwmc._core.screening import discoveries, spearman, tables
 
 matplotlib.use("Agg")
+
+# Effect sizes have tests of their own, and would take most of the time.
+screen = partial(mwmc.screen, effects=False)
 
 
 def mixed_table(n=240, seed=0):
@@ -57,7 +61,7 @@ TABLE = mixed_table()
 
 @pytest.fixture(scope="module")
 def found():
-    return mwmc.screen(TABLE)
+    return screen(TABLE)
 
 
 def test_every_pair_has_one_row_and_the_strongest_come_first(found):
@@ -90,27 +94,25 @@ def test_the_coefficient_is_that_of_independence_test(found):
 @pytest.mark.parametrize("fdr", ["bh", "by"])
 def test_qvalues_are_scipys_and_count_the_pairs_that_are_not_kept(fdr, monkeypatch):
     monkeypatch.setattr(discoveries, "CPU_CHUNK", 7)
-    every = mwmc.screen(TABLE, fdr=fdr)
+    every = screen(TABLE, fdr=fdr)
     np.testing.assert_allclose(
         every["qvalue"], stats.false_discovery_control(every["pvalue"], method=fdr)
     )
-    assert_same(mwmc.screen(TABLE, fdr=fdr, top=17), every.head(17))
-    assert_same(
-        mwmc.screen(TABLE, fdr=fdr, max_qvalue=0.05), every.filter(pl.col("qvalue") <= 0.05)
-    )
-    assert mwmc.screen(TABLE, fdr=fdr, max_qvalue=0).schema == every.schema
+    assert_same(screen(TABLE, fdr=fdr, top=17), every.head(17))
+    assert_same(screen(TABLE, fdr=fdr, max_qvalue=0.05), every.filter(pl.col("qvalue") <= 0.05))
+    assert screen(TABLE, fdr=fdr, max_qvalue=0).schema == every.schema
 
 
 @pytest.mark.parametrize("target", ["x", "patchy", "group"])
 def test_a_target_gives_the_rows_of_its_pairs(found, target):
-    against = mwmc.screen(TABLE, target=target)
+    against = screen(TABLE, target=target)
     assert against["y"].unique().to_list() == [target]
     own = found.filter((pl.col("x") == target) | (pl.col("y") == target))
     assert_same(against.drop("qvalue"), own.drop("qvalue"))
 
 
 def test_a_target_may_be_an_array_a_list_an_expression_a_number_or_several():
-    expected = mwmc.screen(TABLE, target="rounded").drop("y")
+    expected = screen(TABLE, target="rounded").drop("y")
     rest, values = TABLE.drop("rounded"), TABLE["rounded"]
     for data, target in [
         (rest, values.to_numpy()),
@@ -118,17 +120,17 @@ def test_a_target_may_be_an_array_a_list_an_expression_a_number_or_several():
         (TABLE, values),
         (TABLE, pl.col("rounded") * 2),
     ]:
-        assert_frame_equal(mwmc.screen(data, target=target).drop("y"), expected)
+        assert_frame_equal(screen(data, target=target).drop("y"), expected)
     matrix = TABLE.select("x", "square", "zeros").to_numpy()
-    assert mwmc.screen(matrix, target=0).select("x", "y").rows() == [("1", "0"), ("2", "0")]
-    assert len(mwmc.screen(TABLE, target=["x", "group"])) == 2 * 7
-    assert len(mwmc.screen(rest.rename({"x": "target"}), target=values.to_numpy())) == 8
+    assert screen(matrix, target=0).select("x", "y").rows() == [("1", "0"), ("2", "0")]
+    assert len(screen(TABLE, target=["x", "group"])) == 2 * 7
+    assert len(screen(rest.rename({"x": "target"}), target=values.to_numpy())) == 8
 
 
 @pytest.mark.parametrize("given", ["x", ["patchy", "group"]])
 def test_given_confounders_a_row_is_the_regression_test(given):
     table = TABLE.select("x", "square", "rounded", "patchy", "patchy group", "group")
-    rows = mwmc.screen(table, given=given)
+    rows = screen(table, given=given)
     assert not {*rows["x"], *rows["y"]} & {*np.atleast_1d(given)}
     for row in rows.iter_rows(named=True):
         alone = mwmc.independence_test(row["x"], row["y"], given=given, data=table)
@@ -143,29 +145,29 @@ def test_a_pair_with_too_few_rows_has_no_evidence():
     table = {"early": np.where(x < 21, x, np.nan), "late": np.where(x > 17, x, np.nan)}
     table["empty"] = np.full(40, np.nan)
     for given in (None, np.sin(x)):
-        rows = mwmc.screen(table, given=given)
+        rows = screen(table, given=given)
         assert sorted(rows["n"]) == [0, 0, 3]
         assert rows["pvalue"].to_list() == [1, 1, 1]
 
 
 def test_the_order_of_columns_and_the_threads_change_nothing(found):
-    assert_frame_equal(by_pair(mwmc.screen(TABLE[:, ::-1])), by_pair(found), check_exact=True)
+    assert_frame_equal(by_pair(screen(TABLE[:, ::-1])), by_pair(found), check_exact=True)
     wide = np.random.default_rng(0).poisson(2, size=(60, 300))
-    assert_frame_equal(mwmc.screen(wide, workers=3), mwmc.screen(wide, workers=1), check_exact=True)
+    assert_frame_equal(screen(wide, workers=3), screen(wide, workers=1), check_exact=True)
     renamed = {"x": 299 - pl.col("x").cast(int), "y": 299 - pl.col("y").cast(int)}
-    flipped = mwmc.screen(wide[:, ::-1]).with_columns(**renamed)
-    assert_same(flipped, mwmc.screen(wide).cast({"x": int, "y": int}))
+    flipped = screen(wide[:, ::-1]).with_columns(**renamed)
+    assert_same(flipped, screen(wide).cast({"x": int, "y": int}))
 
 
 def test_tiles_and_stretches_of_rows_change_nothing(found, monkeypatch):
     monkeypatch.setattr(run, "CPU_WIDTH", 2)
     monkeypatch.setattr(tables, "EXACT_ROWS", 50)
     monkeypatch.setattr(spearman, "HELD_RANKS", 1)
-    assert_same(mwmc.screen(TABLE), found)
+    assert_same(screen(TABLE), found)
 
 
 def test_the_order_of_rows_changes_nothing(found):
-    assert_same(mwmc.screen(TABLE.sort("square")), found)
+    assert_same(screen(TABLE.sort("square")), found)
 
 
 @pytest.mark.parametrize("given", [None, "x"])
@@ -178,7 +180,7 @@ def test_tiles_run_on_another_device(given):
         else array_api_strict.asarray(c.cast(float).to_numpy(), device=device)
         for c in table
     }
-    assert_same(mwmc.screen(moved, given=given), mwmc.screen(table, given=given))
+    assert_same(screen(moved, given=given), screen(table, given=given))
 
 
 def test_every_kind_of_table_gives_the_same(found):
@@ -188,10 +190,10 @@ def test_every_kind_of_table_gives_the_same(found):
         TABLE.to_arrow(),
         TABLE.to_dict(as_series=False),
     ):
-        assert_same(mwmc.screen(table), found)
+        assert_same(screen(table), found)
     matrix = TABLE[:, :3].to_numpy()
     for table in (matrix.tolist(), pd.DataFrame(matrix), np.ma.array(matrix)):
-        assert_same(mwmc.screen(table), mwmc.screen(matrix))
+        assert_same(screen(table), screen(matrix))
 
 
 def test_one_strong_pair_among_half_a_million_is_found():
@@ -199,7 +201,7 @@ def test_one_strong_pair_among_half_a_million_is_found():
     table = rng.normal(size=(100, 1000))
     table[:, ::7] = np.round(table[:, ::7])
     table[:, 900] = np.cos(2 * table[:, 3]) + 0.3 * rng.normal(size=100)
-    (row,) = mwmc.screen(table, max_qvalue=0.05).rows(named=True)
+    (row,) = screen(table, max_qvalue=0.05).rows(named=True)
     assert (row["x"], row["y"]) == ("3", "900")
     assert abs(row["spearman"]) < 0.3 < 0.7 < row["coefficient"]
 
@@ -209,9 +211,9 @@ def test_constant_duplicate_and_extreme_columns():
     offset = (x * 1e6).astype(np.int64) + 2**62
     table = {"x": x, "huge": x * 1e307, "tiny": x * -1e-300, "offset": offset, "one": np.ones(3000)}
     table["one with x"] = np.where(x > 0, 1.0, np.nan)
-    rows = mwmc.screen(table)
+    rows = screen(table)
     constant = pl.col("y").str.starts_with("one")
-    assert rows.filter(constant)[:, 3:].unique().rows() == [(0, 1, 1, 0, 0)]
+    assert rows.filter(constant)[:, 3:8].unique().rows() == [(0, 1, 1, 0, 0)]
     copies = rows.filter(~constant)
     np.testing.assert_allclose(np.abs(copies.select("coefficient", "pearson", "spearman")), 1)
     assert copies["pvalue"].to_list() == [sys.float_info.min] * 6
@@ -219,21 +221,21 @@ def test_constant_duplicate_and_extreme_columns():
 
 def test_a_column_that_is_constant_only_in_the_shared_rows():
     x = np.arange(50.0)
-    rows = mwmc.screen({"a": np.maximum(x, 30.1) / 7, "b": np.where(x < 30, np.sin(x), np.nan)})
-    assert rows[:, 2:].rows() == [(30, 0, 1, 1, 0, 0)]
+    rows = screen({"a": np.maximum(x, 30.1) / 7, "b": np.where(x < 30, np.sin(x), np.nan)})
+    assert rows[:, 2:8].rows() == [(30, 0, 1, 1, 0, 0)]
 
 
 @pytest.mark.parametrize("far", [1e5, 1e9, 1e200])
 def test_values_in_rows_that_are_dropped_do_not_blur_pearsons_correlation(far):
     x, noise = np.random.default_rng(0).normal(size=(2, 50))
     dropped = np.arange(50) < 30
-    rows = mwmc.screen({"a": x + far * dropped, "b": np.where(dropped, np.nan, x + noise)})
+    rows = screen({"a": x + far * dropped, "b": np.where(dropped, np.nan, x + noise)})
     assert rows["pearson"].item() == pytest.approx(np.corrcoef(x[30:], (x + noise)[30:])[0, 1])
 
 
 def test_pairs_whose_pvalues_underflow_keep_their_order():
     x, noise = np.random.default_rng(0).normal(size=(2, 20_000))
-    rows = mwmc.screen({"a": x + 2 * noise, "b": x + noise / 2, "c": x + noise}, target=x)
+    rows = screen({"a": x + 2 * noise, "b": x + noise / 2, "c": x + noise}, target=x)
     assert rows["x"].to_list() == ["b", "c", "a"]
 
 
@@ -241,7 +243,7 @@ def test_more_categories_than_bins_are_screened():
     rng = np.random.default_rng(0)
     codes = rng.integers(100, size=2000)
     table = {"town": [f"t{k}" for k in codes], "price": np.sin(codes) + rng.normal(size=2000)}
-    assert mwmc.screen(table)["pvalue"].item() < 1e-10
+    assert screen(table)["pvalue"].item() < 1e-10
 
 
 def test_columns_that_cannot_be_screened_are_named_in_one_warning(found):
@@ -255,12 +257,12 @@ def test_columns_that_cannot_be_screened_are_named_in_one_warning(found):
     with pytest.warns(
         mwmc.ColumnsLeftOutWarning, match="(?s)id .*key .*nested .*typo .*oops"
     ) as heard:
-        assert_same(mwmc.screen(table), found)
+        assert_same(screen(table), found)
     assert [warning.filename for warning in heard] == [__file__]
     for role in ("target", "given"):
         for name in ("id", "key"):
             with pytest.raises(ValueError, match=f"^{name} "):
-                mwmc.screen(table, **{role: name})
+                screen(table, **{role: name})
 
 
 @pytest.mark.parametrize(
@@ -289,24 +291,24 @@ def test_columns_that_cannot_be_screened_are_named_in_one_warning(found):
 )
 def test_bad_input_is_refused(data, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
-        mwmc.screen(data, **options)
+        screen(data, **options)
 
 
 def test_only_long_runs_show_progress_unasked(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    mwmc.screen(TABLE)
+    screen(TABLE)
     assert not capsys.readouterr().err
     monkeypatch.setattr(run, "LONG_RUN", 10)
-    mwmc.screen(TABLE)
+    screen(TABLE)
     assert "100%" in capsys.readouterr().err
-    mwmc.screen(TABLE, progress=False)
+    screen(TABLE, progress=False)
     assert not capsys.readouterr().err
 
 
 def test_the_heat_map_shows_each_pair_under_its_names():
     from matplotlib import pyplot
 
-    rows = mwmc.screen(TABLE.rename({"x": r"$\oops$"}))
+    rows = screen(TABLE.rename({"x": r"$\oops$"}))
     ax = mwmc.plot.heatmap(rows)
     ax.figure.canvas.draw()
     names = [label.get_text().replace(r"\$", "$") for label in ax.get_xticklabels()]
@@ -315,7 +317,7 @@ def test_the_heat_map_shows_each_pair_under_its_names():
         assert cells[names.index(x), names.index(y)] == coefficient
     assert len(ax.collections[0].get_offsets()) == 2 * (rows["qvalue"] <= 0.05).sum()
     assert "first 4 of 9" in mwmc.plot.heatmap(rows, value="qvalue", max_columns=4).get_title()
-    strip = mwmc.plot.heatmap(mwmc.screen(TABLE, target="x"), value="spearman")
+    strip = mwmc.plot.heatmap(screen(TABLE, target="x"), value="spearman")
     assert strip.images[0].get_array().shape == (8, 1)
     with pytest.raises(ValueError, match="no rows"):
         mwmc.plot.heatmap(rows.clear())

@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-import mwmc
 from tests.samples import columns, row_orders
-from tests.test_screen import assert_same, by_pair
+from tests.test_screen import assert_same, by_pair, screen
 
 
 @st.composite
@@ -30,7 +29,7 @@ def tables(draw):
 
 @given(tables(), st.sampled_from(["bh", "by"]))
 def test_every_pair_has_values_within_their_bounds_and_scipys_qvalue(table, fdr):
-    found = mwmc.screen(table, fdr=fdr)
+    found = screen(table, fdr=fdr)
     assert sorted(found.select("x", "y").rows()) == list(combinations(table.columns, 2))
     assert found["pvalue"].is_sorted()
     assert found["qvalue"].to_numpy() == pytest.approx(
@@ -49,17 +48,17 @@ def test_every_pair_has_values_within_their_bounds_and_scipys_qvalue(table, fdr)
 @given(tables(), st.data())
 def test_the_order_of_rows_and_columns_changes_nothing(table, data):
     rows, names = data.draw(row_orders(len(table))), data.draw(st.permutations(table.columns))
-    assert_same(mwmc.screen(table[rows, names]), mwmc.screen(table))
+    assert_same(screen(table[rows, names]), screen(table))
 
 
 @given(tables(), st.sampled_from([pl.Expr.exp, pl.Expr.log, pl.Expr.sqrt]))
 def test_an_increasing_map_changes_only_pearsons_correlation(table, increasing):
     # The map goes through the ranks, since rounding could tie the images of close values.
     mapped = table.with_columns(increasing(pl.col(pl.Float64).rank("dense").cast(pl.Float64)))
-    assert_same(*(mwmc.screen(each).drop("pearson") for each in (mapped, table)))
+    assert_same(*(screen(each).drop("pearson") for each in (mapped, table)))
 
 
 @given(tables())
 def test_a_pairs_pvalue_does_not_depend_on_the_other_columns(table):
-    alone, among = mwmc.screen(table.select("a", "b")), by_pair(mwmc.screen(table)).head(1)
+    alone, among = screen(table.select("a", "b")), by_pair(screen(table)).head(1)
     assert_same(alone.drop("qvalue"), among.drop("qvalue"))

@@ -251,8 +251,7 @@ def _stratified(
     order, which misleads if the table was merely sorted, so then a finding needs both tests.
     """
     codes, lines = choice.codes, _lines(variables, pairs)
-    numbers = [column for column in choice.given if column.kind != "nominal"]
-    z = to_host(Lines.of(*as_arrays(numbers)).rows) if numbers else np.empty((0, len(codes)))
+    z = linear_terms(choice.given, len(codes))
     panels = [(x, y) for x, y in pairs if have_memory(lines[x], lines[y], codes, z)]
     # The means of stretches would take away a variable by which the rows are sorted.
     in_order = {(x, y) for x, y in panels if is_sorted(lines[x], lines[y], codes)}
@@ -272,6 +271,12 @@ def _stratified(
     for pair in pairs:
         answer = whole.get(pair) or next(usual)
         yield _weaker(cut[pair], answer) if pair in cut else answer
+
+
+def linear_terms(given: Sequence[Column], n: int) -> Floats:
+    """What a variable's memory within strata is adjusted for."""
+    numbers = [column for column in given if column.kind != "nominal"]
+    return to_host(Lines.of(*as_arrays(numbers)).rows) if numbers else np.empty((0, n))
 
 
 def _weaker(clustered: Answer, usual: Answer) -> Answer:

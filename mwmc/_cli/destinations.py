@@ -35,7 +35,7 @@ def check_destinations(arguments: Namespace) -> None:
         taken[path] = option
     if _output(arguments) is None and sys.stdout is None:
         raise ValueError("standard output is closed; name a file with --output")
-    _format(arguments)
+    chosen_format(arguments)
     if arguments.plot is not None:
         if _extension(arguments.plot) not in PICTURES:
             raise ValueError(f"--plot {arguments.plot!r} must end in one of {', '.join(PICTURES)}")
@@ -43,7 +43,7 @@ def check_destinations(arguments: Namespace) -> None:
 
 
 def deliver(report: Report, arguments: Namespace) -> None:
-    chosen, output = _format(arguments), _output(arguments)
+    chosen, output = chosen_format(arguments), _output(arguments)
     text = report.formats[chosen]()
     files = {} if output is None else {output: text.encode()}
     if arguments.plot is not None:
@@ -77,7 +77,7 @@ def _extension(name: str) -> str:
     return Path(name).suffix.lower().removeprefix(".")
 
 
-def _format(arguments: Namespace) -> str:
+def chosen_format(arguments: Namespace) -> str:
     chosen: str = arguments.format or _extension(arguments.output or "")
     if chosen in arguments.formats:
         return chosen

@@ -3,6 +3,7 @@
 import difflib
 import sys
 from collections.abc import Collection, Hashable, Sequence
+from datetime import date
 from itertools import count
 from typing import TYPE_CHECKING, TypeGuard, cast
 
@@ -12,6 +13,8 @@ from .columns import FEWEST_ROWS
 
 if TYPE_CHECKING:
     import polars as pl
+
+_MOST_LEVELS = 16
 
 
 def is_expression(variable: object) -> TypeGuard["pl.Expr"]:
@@ -31,11 +34,13 @@ def references(variable: object, known: Sequence[Hashable], n_rows: int | None) 
     """
     if isinstance(variable, int | np.integer) or is_reference(variable):
         return [variable]
+    if _is_label(variable, known):
+        return [variable]
     # An Index is a slice of pandas' column names.
     if not isinstance(variable, list | tuple) and not type(variable).__name__.endswith("Index"):
         return []
     items = cast(Collection[object], variable)
-    if len(items) <= len(known) and all(map(np.isscalar, items)):
+    if len(items) <= len(known) and all(np.isscalar(i) or _is_label(i, known) for i in items):
         names = set(map(str, items))
         if len(names) == len(items) and names <= set(map(str, known)):
             return list(items)
@@ -46,6 +51,12 @@ def references(variable: object, known: Sequence[Hashable], n_rows: int | None) 
         isinstance(i, str | int | np.integer) for i in items
     )
     return list(items) if too_short else []
+
+
+def _is_label(variable: object, known: Sequence[Hashable]) -> bool:
+    """Whether it is a name of pandas that is no text: a tuple of header levels, a float, a date."""
+    short_tuple = isinstance(variable, tuple) and len(variable) <= _MOST_LEVELS
+    return (short_tuple or isinstance(variable, float | date)) and str(variable) in map(str, known)
 
 
 def column_places(subject: str, names: Sequence[object], known: Sequence[Hashable]) -> list[int]:

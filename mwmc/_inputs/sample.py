@@ -8,6 +8,7 @@ from operator import or_
 from typing import Literal, TypeAlias, get_args
 
 from .._core.arrays import BoolArray, namespace, to_device, to_host
+from .._core.bases.ties import tied
 from .._core.groups import by_appearance
 from .._core.messages import Message, Phrase
 from .backends import Backend, mover
@@ -99,6 +100,7 @@ def complete_rows(
 
     def complete(column: Column) -> Column:
         values = move(column.values) if keep is None else move(column.values)[keep]
+        values = tied(values)
         if values is column.values and column.missing is None:
             return column
         kept = replace(column, values=values, missing=None)

@@ -57,7 +57,7 @@ def _scores(X: ArrayLike, target: Variable) -> Scores:
     for start, stop in spans(width, DENSE_VALUES // rows):
         block = matrix[:, start:stop]
         dense = block if isinstance(block, np.ndarray) else block.toarray()
-        found = screen(dense, target=target, progress=False)
+        found = screen(dense, target=target, progress=False, effects=False)
         places = start + found["x"].to_numpy().astype(np.int64)
         pvalues[places], coefficients[places] = found["pvalue"], found["coefficient"]
     return np.abs(np.log10(pvalues)) + coefficients * (pvalues <= sys.float_info.min), pvalues

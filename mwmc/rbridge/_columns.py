@@ -11,10 +11,13 @@ from .._core.arrays import Floats, HostArray, to_host
 from .._core.groups import by_appearance
 from .._inputs.columns import Column
 from .._inputs.roles import Role
+from .._inputs.sparse import dense
 from ._wire import NA_INTEGER, Attributed, Logical, texts
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from .._inputs.sparse import Sparse
 
 # The units of R's difftime.
 _UNITS: dict[str, Literal["s", "m", "h", "D", "W"]] = {
@@ -44,6 +47,7 @@ class VectorKind(StrEnum):
     DURATION = "difftime"
     COMPLEX = "complex"
     LIST = "list"
+    SPARSE = "sparse"
 
 
 class Header(TypedDict):
@@ -66,7 +70,8 @@ class RVector:
     """What `encode_column` in columns.R sends: doubles in which NaN is NA, and their meaning.
 
     The values of text and factors index `labels` from 0. A time's only label is its zone, and
-    a duration's its unit.
+    a duration's its unit. A sparse vector is its length, then the rows that it lists, and then
+    their values.
     """
 
     name: str
@@ -74,7 +79,7 @@ class RVector:
     labels: HostArray
     values: Floats
 
-    def variable(self) -> HostArray | Column:
+    def variable(self) -> "HostArray | Column | Sparse":
         """As an argument of the public functions. It avoids Polars, which hangs after a fork."""
         match self.kind:
             case VectorKind.DOUBLE | VectorKind.INTEGER | VectorKind.RAW:
@@ -95,6 +100,8 @@ class RVector:
                 return Column(self.name, self.values, origin=np.datetime64(0, "s"))
             case VectorKind.DURATION:
                 return Column(self.name, self.values, origin=self._unit() * 0)
+            case VectorKind.SPARSE:
+                return self._sparse()
             # R sends no values for these two. Placeholders get them Python's own refusals.
             case VectorKind.COMPLEX:
                 return np.full(len(self.values), 1j, np.complex128)
@@ -132,6 +139,8 @@ class RVector:
             case VectorKind.DURATION:
                 microseconds = numbers() * float(self._unit() / np.timedelta64(1, "us"))
                 return microseconds.round().cast(pl.Int64).cast(pl.Duration("us"))
+            case VectorKind.SPARSE:
+                return pl.Series(self.name, dense(self._sparse()), nan_to_null=True)
             case VectorKind.COMPLEX | VectorKind.LIST:
                 raise TypeError(f"{self.name} is a {self.kind} column; drop or convert it")
         assert_never(self.kind)
@@ -139,6 +148,13 @@ class RVector:
     def _text(self) -> HostArray:
         places = np.where(np.isnan(self.values), -1, self.values).astype(np.int64)
         return texts([*self.labels, None])[places]
+
+    def _sparse(self) -> "Sparse":
+        from scipy.sparse import csc_array
+
+        rows, values = self.values[1:].reshape(2, -1)
+        ends = np.array([0, len(rows)])
+        return csc_array((values, rows.astype(np.int64), ends), shape=(int(self.values[0]), 1))
 
     def _unit(self) -> np.timedelta64:
         return np.timedelta64(1, _UNITS[self.labels[0]])
@@ -167,7 +183,7 @@ def received(header: Header, vectors: Sequence[Floats]) -> dict[Role, list[RVect
     return variables
 
 
-def as_variable(vectors: Sequence[RVector]) -> dict[str, HostArray | Column]:
+def as_variable(vectors: Sequence[RVector]) -> dict[str, "HostArray | Column | Sparse"]:
     return {vector.name: vector.variable() for vector in vectors}
 
 

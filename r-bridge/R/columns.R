@@ -3,6 +3,9 @@
 
 # A named list of vectors.
 as_columns <- function(variable, name) {
+  if (isS4(variable) && inherits(variable, c("Matrix", "sparseVector"))) {
+    return(sparse_columns(variable, name))
+  }
   variable <- as_plain(variable, name)
   if (is.list(variable)) {
     return(columns_of_list(variable, name))
@@ -82,6 +85,9 @@ is_text_column <- function(text, data) {
 }
 
 as_table <- function(data) {
+  if (inherits(data, "Matrix")) {
+    return(sparse_columns(data))
+  }
   refuse_unreadable(data, "data")
   if (is_counts(data)) {
     return(cases_of(data))
@@ -139,7 +145,9 @@ encode_column <- function(x) {
   column <- function(kind, values, labels = character()) {
     list(kind = kind, values = as.double(values), labels = enc2utf8(as.vector(labels)))
   }
-  if (is.factor(x)) {
+  if (inherits(x, "sparseVector")) {
+    column("sparse", c(length(x), x@i - 1, x@x))
+  } else if (is.factor(x)) {
     labels <- replace(levels(x), is.na(levels(x)), "<NA>")
     column(if (is.ordered(x)) "ordered" else "factor", as.integer(x) - 1, labels)
   } else if (is.character(x)) {
@@ -165,7 +173,7 @@ pack_frame <- function(frame) {
 
 # The columns of a whole table, whose names must be distinct.
 table_columns <- function(data, name) {
-  if (!is.list(data) && !is.matrix(data) && !is_counts(data)) {
+  if (!is.list(data) && !is.matrix(data) && !is_counts(data) && !inherits(data, "Matrix")) {
     refuse(name, " must be a data frame or a matrix, not ", class(data)[1])
   }
   columns <- as_columns(as_table(data), name)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from ..._core.screening.discoveries import Fdr
 from ..._inputs.backends import Backend
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed
+from ..._inputs.roles import Role
 from ..._inputs.sample import NanPolicy
 from ..._inputs.sparse import HasSparseColumns
 from ..._inputs.variables import HasArray, Table, Variable
@@ -30,21 +31,33 @@ def screen(
     executor: Executor | None = None,
     progress: bool | None = None,
     n_resamples: int = DEFAULT_RESAMPLES,
+    strata: Variable | int | None = None,
+    cluster: Variable | int | None = None,
+    effects: bool | int | None = None,
 ) -> "pl.DataFrame":
     """Test every pair of a table's columns for dependence, or every column against a target.
 
     Parameters
     ----------
     data
-        A frame, a dict of columns, or a matrix, whose columns are named "0", "1" and so on.
-        Identifiers, free text and columns with over 1,000 categories are left out, and named in
-        one `ColumnsLeftOutWarning`.
+        A frame, a dict of columns, or a matrix, whose columns are named "0", "1" and so on. A
+        sparse matrix of SciPy is made dense a few columns at a time. Of an AnnData, the columns of
+        `X` are screened, and those of `obs` may be named below. Identifiers, free text and columns
+        with over 1,000 categories are left out, and named in one `ColumnsLeftOutWarning`.
     target
         Test each other column against this one only: a name, an expression or an array. With
         several columns, against each of them.
     given
-        Confounders, of the same kinds. Each pair then gets the p-value of `independence_test`,
-        which costs milliseconds instead of microseconds.
+        Confounders, of the same kinds. Up to 500 pairs, each gets the p-value of
+        `independence_test`. In a wider table each column is regressed on them once, which gives
+        that same p-value unless there are gaps, the confounders are discrete, or the table has
+        over 4 million values.
+    strata, cluster
+        As in `independence_test`. With `cluster`, every pair takes a few milliseconds.
+    effects
+        How many of the first rows get effect sizes, which take a millisecond or more each; or True
+        for all. By default, every row of a result of up to 200, and of a longer one the first 200
+        that have a q-value up to 0.05. Past 5,000 observations, that number is smaller.
     fdr
         The q-values: Benjamini and Hochberg's ("bh"), or Benjamini and Yekutieli's ("by"), which
         are larger and hold under any dependence among the tests.
@@ -52,7 +65,7 @@ def screen(
         Keep only so many of the strongest pairs, or those with a q-value up to this. The q-values
         still count every pair. Over 10 million pairs, one of them is needed.
     n_resamples
-        For the permutation test, which answers if `given` is discrete and its cells are filled.
+        For the permutation test, which answers up to 500 pairs given strata or discrete `given`.
     nan_policy
         With "omit", each pair uses the rows in which both columns, and `given`, are present.
     rng
@@ -69,10 +82,11 @@ def screen(
     polars.DataFrame
         A row for each pair, the strongest evidence first: `x` and `y` (the target, if any), `n`,
         `coefficient`, `pvalue`, `qvalue`, and the plain `pearson` and `spearman` correlations,
-        which are null for categories without an order. With `given` there are three more:
-        `tail_pvalue`, on which the q-values rest, is `pvalue` or an estimate below it where no
-        permutation reached the statistic; `robustness_value` and `testable` are as in
-        `IndependenceResult`, and a pair with too few complete rows is not testable either.
+        which are null for categories without an order. The q-values rest on `tail_pvalue`, which is
+        `pvalue` or an estimate below it where no permutation reached the statistic. With `given`,
+        `strata` or `cluster`, `robustness_value` and `testable` follow, and a pair with too few
+        complete rows is not testable. Last come `strength`, `trend` and `slope`, each with its
+        `_low` and `_high`. `IndependenceResult` describes these.
 
     References
     ----------
@@ -88,6 +102,12 @@ def screen(
     >>> found["x"].to_list()
     ['weight', 'horsepower']
     """
-    selection = Selection.of(fdr, top, max_qvalue)
+    selection = Selection.of(fdr, top, max_qvalue, effects)
     options = Options.of(nan_policy, rng, backend, workers, executor, progress, n_resamples)
-    return run_screen(data, {"target": target, "given": given}, selection, options).pairs
+    roles: dict[Role, object] = {
+        "target": target,
+        "given": given,
+        "strata": strata,
+        "cluster": cluster,
+    }
+    return run_screen(data, roles, selection, options).pairs

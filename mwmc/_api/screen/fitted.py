@@ -1,22 +1,23 @@
 """A wide table given confounders: each column is fitted once, for all of its pairs."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._core.arrays import Floats, Mask, as_floats, to_device
+from ..._core.arrays import Floats, Mask, as_floats
 from ..._core.execution import Execution
 from ..._core.regression.confounders import Confounders, TooFewRowsError
 from ..._core.screening.tiles import Tile
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import MOST_REGRESSED_CATEGORIES, Column
-from ..._inputs.roles import Role
 from ..._inputs.running import running
-from ..choice import choose, regression_on
+from ..choice import as_factor, conditioning, regression_on
 from .conditioned import result_rows
+from .samples import Held
 
 if TYPE_CHECKING:
     from ..._core.conditional.panels import Panel
@@ -41,34 +42,17 @@ class Fitting:
     backend: Backend | None
 
     @classmethod
-    def of(
-        cls, held: Mapping[Role, Sequence[Column]], kept: int, backend: Backend | None
-    ) -> "Fitting | None":
+    def of(cls, held: Held, kept: int, backend: Backend | None) -> "Fitting | None":
         """For a table of which `kept` columns have many pairs. None if no regression can serve."""
-        given = held["given"]
-        choice = choose(given)
-        if isinstance(choice, Confounders):
-            z = choice
-        else:
-            codes = choice.strata
-            assert codes is not None
-            if codes.max() >= MOST_REGRESSED_CATEGORIES:
-                return None
-            labels = tuple(map(str, range(codes.max() + 1)))
-            try:
-                z = regression_on(
-                    [
-                        Column(
-                            "cells",
-                            to_device(codes, given[0].values),
-                            kind="nominal",
-                            labels=labels,
-                        )
-                    ]
-                )
-            except TooFewRowsError:
-                return None
-        return cls(z, z is not choice, kept * z.n > MOST_DETAILED_VALUES, backend)
+        if "cluster" in held:
+            return None
+        z = fixed = conditioning(held.get("given", ()), held.get("strata", ()))
+        if isinstance(fixed, np.ndarray) and fixed.max() < MOST_REGRESSED_CATEGORIES:
+            with suppress(TooFewRowsError):
+                z = regression_on([as_factor(fixed, next(iter(held.values()))[0])])
+        if not isinstance(z, Confounders):
+            return None
+        return cls(z, z is not fixed, kept * z.n > MOST_DETAILED_VALUES, backend)
 
     def test(self, x: Sequence[Column], y: Sequence[Column], wanted: Mask) -> Floats:
         """The rows of `Conditioning.test`, as a task for an executor."""

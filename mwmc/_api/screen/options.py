@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol, get_args
 
+import numpy as np
+
 from ..._core.arrays import Floats
 from ..._core.execution import Pending
 from ..._core.messages import Message, Option
@@ -21,20 +23,29 @@ MOST_RESULT_ROWS = 10_000_000
 
 @dataclass(frozen=True)
 class Selection:
-    """Which pairs the result keeps: at most `top` of those with a q-value up to `max_qvalue`."""
+    """Which pairs the result keeps: at most `top` of those with a q-value up to `max_qvalue`.
+
+    So many of them get `effects`, or the usual number.
+    """
 
     fdr: Fdr
     top: int
     max_qvalue: float
+    effects: int | None
 
     @classmethod
-    def of(cls, fdr: Fdr, top: int | None, max_qvalue: float | None) -> "Selection":
+    def of(
+        cls, fdr: Fdr, top: int | None, max_qvalue: float | None, effects: bool | int | None
+    ) -> "Selection":
         level = 1 if max_qvalue is None else max_qvalue
+        if isinstance(effects, bool | np.bool):
+            effects = MOST_RESULT_ROWS * bool(effects)
         return cls(
             one_of("fdr", fdr, get_args(Fdr)),
             # One past the limit, so that too long a result is refused and not cut short.
             MOST_RESULT_ROWS + 1 if top is None else whole_number("top", top, 1, MOST_RESULT_ROWS),
             real_number("max_qvalue", level, 0, 1, closed=True),
+            None if effects is None else whole_number("effects", effects, 0),
         )
 
     @property

@@ -1,12 +1,13 @@
 """What `screen` returns."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..._core.arrays import Floats, Indices
 from ..._inputs.columns import Column
+from ..effects import Effects, effect_columns
 from .conditioned import COEFFICIENT, PVALUE, ROBUSTNESS, TESTABLE
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ def pairs_frame(
             "qvalue": q,
             "pearson": pearson,
             "spearman": spearman,
+            "tail_pvalue": p,
         },
         nan_to_null=True,
     )
@@ -42,9 +44,7 @@ def with_conditional_columns(frame: "pl.DataFrame", tested: Floats | None) -> "p
     """With the rows of `Conditioning.test`, which are None if the confounders were constant."""
     import polars as pl
 
-    frame = frame.with_columns(
-        tail_pvalue="pvalue", robustness_value=pl.lit(None, pl.Float64), testable=True
-    )
+    frame = frame.with_columns(robustness_value=pl.lit(None, pl.Float64), testable=True)
     if tested is None:
         return frame
     return frame.with_columns(
@@ -53,3 +53,14 @@ def with_conditional_columns(frame: "pl.DataFrame", tested: Floats | None) -> "p
         robustness_value=pl.Series(tested[ROBUSTNESS], nan_to_null=True),
         testable=tested[TESTABLE] > 0,
     )
+
+
+def with_effects(frame: "pl.DataFrame", effects: Sequence[Effects | None]) -> "pl.DataFrame":
+    """`effects` are those of the first rows. The others' are null."""
+    first = frame.head(len(effects)).iter_rows(named=True)
+    qualified = [
+        each and each.beside(row["tail_pvalue"], row.get("testable", True))
+        for each, row in zip(effects, first, strict=True)
+    ]
+    rest = frame.height - len(effects)
+    return frame.with_columns(c.extend_constant(None, rest) for c in effect_columns(qualified))

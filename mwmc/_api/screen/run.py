@@ -13,32 +13,35 @@ from ..._core.screening.columns import Screened, screened
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
 from ..._core.screening.tiles import tiles
 from ..._inputs.backends import Backend
-from ..._inputs.columns import Column
 from ..._inputs.roles import Role
 from ..._inputs.running import running, thread_count
 from ..._inputs.sparse import is_annotated
 from ..._inputs.tables import annotated_columns, named_columns
 from ..choice import varies
-from .conditioned import LOG_TAIL, TESTABLE, Conditioning, chosen
+from .conditioned import LOG_TAIL, TESTABLE, Conditioning
+from .effects import pair_effects, rows_with_effects
 from .fitted import Fitting
 from .lazy import Lazy
 from .options import Options, Selection, require_few_pairs
-from .result import pairs_frame, with_conditional_columns
+from .result import pairs_frame, with_conditional_columns, with_effects
+from .retests import retest
+from .samples import chosen
 from .table import ScreenedTable, read_roles, read_screened
 from .tasks import Job
 
 if TYPE_CHECKING:
     import polars as pl
 
-# Columns in a block, on a CPU and on a GPU. Tall tables have narrower ones.
-CPU_WIDTH, GPU_WIDTH = 256, 512
+# Columns in a block, on a CPU, on a GPU, and if each pair is tested by itself. Tall tables have
+# narrower ones.
+CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
 # Values in a block. Each takes 17 bytes in a task for an executor, and up to 1,000 in a fit.
 BLOCK_VALUES, GIVEN_BLOCK_VALUES, BRIEF_BLOCK_VALUES = 2**25, 2**18, 2**21
 # Pairs times rows that take about five seconds. To fit a column costs as much as so many pairs.
 LONG_RUN, FIT_COST = 2 * 10**9, 4000
 # Given confounders, up to so many pairs each get the test of `independence_test`, whatever it
-# costs. Of more, so many of the strongest do, if their q-values are at most this.
-FEW_PAIRS, MOST_RETESTED, RETESTED_QVALUE = 500, 30, 0.2
+# costs.
+FEW_PAIRS = 500
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def run_screen(
         else:
             job = replace(job, tiles=fitting.ordered(job.tiles))
             tested = job.test_fitted(columns, fitting, execution.portion(share))
-            _retest(tested, job, columns, conditioning, fitting)
+            retest(tested, job, columns, conditioning, fitting)
         logs = tested[LOG_TAIL]
         kept, qvalues = discoveries(logs, selection.fdr, selection.top, selection.max_qvalue)
         require_few_pairs(len(kept), keeps_all=True)
@@ -91,6 +94,10 @@ def run_screen(
     frame = pairs_frame(columns, members, described, pvalues(logs[kept]), qvalues)
     if table.held:
         frame = with_conditional_columns(frame, tested[:, kept] if conditioning else None)
+    count = rows_with_effects(selection.effects, qvalues, like.shape[0])
+    frame = with_effects(
+        frame, pair_effects(columns, members[:, :count], table.held, options.backend)
+    )
     return Screening(frame, logs, int(np.sum(tested[TESTABLE] == 0)) if conditioning else 0)
 
 
@@ -102,9 +109,9 @@ def _conditional_tests(
     table: ScreenedTable, pairs: int, options: Options
 ) -> tuple[Conditioning | None, Fitting | None]:
     """The test of each pair by itself, unless nothing is held; and that of a wide table."""
+    chosen(table.held)  # refuses too few rows or clusters
     if not any(varies(column) for columns in table.held.values() for column in columns):
         return None, None
-    chosen(table.held)  # refuses too few rows
     conditioning = Conditioning(table.held, options.n_resamples, options.seed, options.backend)
     if pairs <= FEW_PAIRS:
         return conditioning, None
@@ -132,24 +139,6 @@ def _width(
     like: Array, backend: Backend | None, conditioning: Conditioning | None, fitting: Fitting | None
 ) -> int:
     usual = CPU_WIDTH if on_host(like) and backend != "cupy" else GPU_WIDTH
+    usual = min(usual, GIVEN_WIDTH) if conditioning and not fitting else usual
     given = BRIEF_BLOCK_VALUES if fitting and fitting.brief else GIVEN_BLOCK_VALUES
     return min(usual, max(2, (given if conditioning else BLOCK_VALUES) // like.shape[0]))
-
-
-def _retest(
-    tested: Floats,
-    job: Job,
-    columns: Sequence[Column],
-    conditioning: Conditioning,
-    fitting: Fitting,
-) -> None:
-    """Give the strongest pairs the regression test of their own rows, if they have not had it."""
-    if fitting.cells:
-        return
-    strongest = discoveries(tested[LOG_TAIL], "bh", MOST_RETESTED, RETESTED_QVALUE)[0]
-    again = {
-        k: (i, j)
-        for k, i, j in zip(strongest.tolist(), *job.members(strongest).tolist(), strict=True)
-        if fitting.brief or columns[i].missing is not None or columns[j].missing is not None
-    }
-    tested[:, list(again)] = conditioning.test_pairs(columns, list(again.values()))

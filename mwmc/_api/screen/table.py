@@ -1,29 +1,32 @@
 """A whole table as columns to screen."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import ArrayT, as_ints, gather, to_host
+from ..._core.arrays import Array, ArrayT, BoolArray, as_floats, as_ints, gather, namespace, to_host
+from ..._core.bases.ties import tied
 from ..._core.messages import Message, message_of
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import FEWEST_ROWS, Column
 from ..._inputs.roles import Role
-from ..._inputs.sample import NanPolicy, common_length, complete_rows, missing_rows
+from ..._inputs.sample import NanPolicy, Sample, common_length, complete_rows, missing_rows
 from ..._inputs.sparse import is_sparse_vector
 from ..._inputs.spellings import NEARLY_ALL
 from ..._inputs.tables import look_up
 from ..._inputs.variables import read_named, read_variable
+from ..independence.notes import repeats_note
 from .lazy import Lazy
+from .samples import Held
 
 # A sparse column and its name.
 _Unread: TypeAlias = tuple[str, object]
 
-# Over 32 categories share bins, and with more than this many the test has little power.
+# Two such columns have a table of a million cells.
 MOST_CATEGORIES = 1000
 # In these roles, text is only ever a label.
 _GROUPS = ("strata", "cluster")
@@ -47,7 +50,7 @@ class ScreenedTable:
 
     columns: Lazy[Column]
     targets: int
-    held: Mapping[Role, Sequence[Column]]
+    held: Held
     sparse: bool
 
 
@@ -115,7 +118,7 @@ def read_screened(
                 complete_rows({"data": [column]}, nan_policy, backend)
             missing = at_rows(missing)
             missing = missing if to_host(missing).any() else None
-        return replace(column, values=at_rows(column.values), missing=missing)
+        return replace(column, values=_tied(at_rows(column.values), missing), missing=missing)
 
     def maker(source: Column | _Unread) -> Callable[[], Column]:
         column = placed(source)  # any error comes now
@@ -130,6 +133,11 @@ def read_screened(
     if faults:
         heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
         warnings.warn(Message(heading, *faults), ColumnsLeftOutWarning, stacklevel=4)
+    if not table.sparse and "cluster" not in held:
+        complete = tuple(column for column in table.columns if column.missing is None)
+        every_row = Sample({"x": complete[:-1], "y": complete[-1:]}, sample.n, 0)
+        if len(complete) > 1 and (note := repeats_note(every_row)):
+            warnings.warn(note, stacklevel=4)
     return table
 
 
@@ -146,6 +154,17 @@ def _readable(sources: Mapping[str, object]) -> tuple[list[Column | _Unread], li
         else:
             kept += [(name, source)] if is_sparse_vector(source) else read
     return kept, faults
+
+
+def _tied(values: Array, missing: BoolArray | None) -> Array:
+    """As in `complete_rows`. Missing rows take a value that is present, and so play no part."""
+    if missing is None:
+        return tied(values)
+    xp = namespace(values)
+    if bool(xp.all(missing)) or not xp.isdtype(values.dtype, "real floating"):
+        return values
+    floats = as_floats(values)
+    return tied(xp.where(missing, floats[~missing][0], floats))
 
 
 def _read(source: Column | _Unread) -> Column:

@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from ..._core.arrays import Floats, Indices
+from ..._core.arrays import Floats, Indices, Mask
 from ..._core.execution import Execution, in_order
 from ..._core.screening.columns import Block, Screened, block_of
 from ..._core.screening.descriptions import describe
@@ -57,6 +57,22 @@ class Job:
         tasks = (partial(conditioning.test, *_sides(columns, t), t.wanted) for t in self.tiles)
         # These tests mostly hold the interpreter's lock, so threads would only slow them.
         return self._of_every_pair(self._results(tasks, execution.inline()), ROWS, execution)
+
+    def retest(
+        self,
+        tested: Floats,
+        again: Callable[[Tile], Mask],
+        columns: Sequence[Column],
+        conditioning: Conditioning,
+    ) -> None:
+        """Replace the rows of `tested` by those of `test_given` for some pairs of each tile."""
+        masks = (again(tile) & tile.wanted for tile in self.tiles)
+        parts = [
+            part for part in zip(self.tiles, self.starts, masks, strict=False) if part[2].any()
+        ]
+        tasks = (partial(conditioning.test, *_sides(columns, t), mask) for t, _, mask in parts)
+        for (tile, start, mask), rows in zip(parts, self._results(tasks, Execution()), strict=True):
+            tested[:, start + np.flatnonzero(mask[tile.wanted])] = rows
 
     def test_fitted(
         self, columns: Sequence[Column], fitting: Fitting, execution: Execution

@@ -152,7 +152,8 @@ def _promising(new: Terms, residuals: FloatArray, span: Span) -> tuple[Terms, Fl
 
     def merits(terms: FloatArray, squares: Floats, charges: Floats) -> Floats:
         explained = to_host(terms @ residuals) ** 2 / ((squares + RIDGE * n) * total)
-        return -free * np.log1p(-np.minimum(explained, 1 - RIDGE)) / charges
+        gains: Floats = -free * np.log1p(-np.minimum(explained, 1 - RIDGE))
+        return gains / charges
 
     def hopeful(merits: Floats) -> Indices:
         # If none pays alone, the search is over. Otherwise, others may pay once it has joined.

@@ -24,7 +24,7 @@ from ..groups import by_frequency
 
 # Equal stretches of the ranks. They keep 99.9% of a line's variance, and 81% of eight full waves'.
 BINS = 32
-MISSING = BINS
+MISSING = -1
 
 
 class Extent(NamedTuple):
@@ -37,17 +37,19 @@ class Extent(NamedTuple):
 
 
 class Kind(NamedTuple):
-    """What the columns of one block have in common."""
+    """What the columns of one block have in common. `bins` is the power of 2 that theirs fit in."""
 
     nominal: bool
     complete: bool
+    bins: int
 
 
 @dataclass(frozen=True)
 class Screened:
     """A column's `values`, their doubled mid-ranks (-1 if missing), and their bins or `MISSING`.
 
-    A `nominal` column's bins are its categories. `counts` holds the size of each bin.
+    A `nominal` column's bins are its categories, the commonest first. `counts` holds the size of
+    each bin.
     """
 
     values: Array
@@ -63,7 +65,7 @@ class Screened:
 
     @property
     def kind(self) -> Kind:
-        return Kind(self.nominal, self.complete)
+        return Kind(self.nominal, self.complete, len(self.counts))
 
 
 def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screened:
@@ -77,22 +79,21 @@ def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screene
     extent = (
         _extent(values, ranks) if missing is None else _extent(values[~missing], ranks[~missing])
     )
-    bins = (ranks + 0.5) * BINS / present
+    bins, room = (ranks + 0.5) * BINS / present, BINS
     if nominal:
         values = categories = as_ints(values)
-        sizes = _sizes(categories if missing is None else categories[~missing], 1)
+        sizes = bin_sizes(categories if missing is None else categories[~missing], 1)
         nominal = bool(np.count_nonzero(sizes) > 2)
     if nominal:
-        # If categories outnumber bins, they are dealt out in turn, the commonest first.
-        dealt = by_frequency(sizes) % BINS
-        bins = gather(to_device(dealt * 1.0, values), xp.clip(categories, 0, len(dealt) - 1))
+        places = by_frequency(sizes)
+        bins = gather(to_device(places * 1.0, values), xp.clip(categories, 0, len(places) - 1))
+        room = max(BINS, 1 << int(np.count_nonzero(sizes) - 1).bit_length())
     if missing is not None:
         bins, ranks = xp.where(missing, float(MISSING), bins), xp.where(missing, -0.5, ranks)
     codes = xp.astype(bins, xp.int32)
-    counts = _sizes(codes, BINS)[:BINS]
-    return Screened(
-        values, xp.astype(2 * ranks, xp.int64), xp.astype(codes, xp.int8), counts, nominal, extent
-    )
+    counts = bin_sizes(codes - MISSING, 1 + room)[1:]
+    codes = xp.astype(codes, xp.int8) if room == BINS else codes
+    return Screened(values, xp.astype(2 * ranks, xp.int64), codes, counts, nominal, extent)
 
 
 def _extent(values: Array, ranks: FloatArray) -> Extent:
@@ -111,7 +112,7 @@ def shared_rows(x: Screened, y: Screened) -> BoolArray:
     return (x.ranks >= 0) & (y.ranks >= 0)
 
 
-def _sizes(codes: IntArray, least: int) -> Floats:
+def bin_sizes(codes: IntArray, least: int) -> Floats:
     found, counts = namespace(codes).unique_counts(codes)
     return np.bincount(to_host(found), to_host(counts), least).astype(np.float64)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import ArrayT, FloatArray, Floats, as_floats, namespace, to_device, to_host
 from ..bases.hats import knots, wavelets_at_knots
-from .columns import MISSING, Screened, block_of, screened, shared_rows
+from .columns import BINS, MISSING, Screened, block_of, screened, shared_rows
 from .spearman import reranked
 from .tables import BlockFunctions, combined, looked_up, strips, summed_products
 
@@ -63,8 +63,10 @@ class BlockReader:
         """The wavelets of the ranks or, for categories, their indicators."""
         if self.columns[0].nominal:
             block = block_of(self.columns)
-            identity = np.eye(len(block.counts))
-            indicators = looked_up(block.codes, identity)
+            identity, codes = np.eye(min(len(block.counts), BINS)), block.codes
+            if len(block.counts) > BINS:  # they are dealt into so many groups
+                codes = self.xp.where(codes == MISSING, codes, codes % BINS)
+            indicators = looked_up(codes, identity)
             return Combinations(lambda rows: as_floats(indicators(rows)), identity)
         kinks = to_device(KNOTS[:-1, None, None], self.ranks[0])
         return self._masked(lambda rows: self.xp.abs(self._scaled(rows) - kinks), _from_kinks())

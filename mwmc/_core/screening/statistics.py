@@ -18,7 +18,7 @@ from ..arrays import FloatArray, Floats, as_floats, namespace, to_device, to_hos
 from ..components import OF_CATEGORIES, Transform, weighted_components
 from ..nulls.large_deviations import ROWS_LOST, deviance, log_chi2_tail, log_normal_tails
 from . import crosstabs
-from .columns import Block
+from .columns import BINS, Block
 from .contrasts import BinFunctions, indicators, of_numeric_bins
 from .tables import Margin, strips
 
@@ -100,13 +100,31 @@ class Anova(Statistic):
     """An analysis of variance: one function of y, by the categories of x."""
 
     def normal(self, sums: FloatArray, x: Margin, y: Margin) -> Floats:
-        return log_chi2_tail(to_host(self._effects(sums, x, y)[1]), to_host(x.filled) - 1)
+        return self._log_tail(to_host(self._effects(sums, x, y)[1]), x, y)
 
     def large_deviation(self, sums: Floats, x: Margin, y: Margin) -> Floats:
         effects, chi_squared = map(to_host, self._effects(sums, x, y))
         g = np.repeat(self.y.values.T, len(chi_squared), axis=1)
         of_effects = _deviance(np.sum(effects * sums[:, 0], axis=0), effects, x, g, y)
-        return log_chi2_tail(np.minimum(of_effects, chi_squared), to_host(x.filled) - 1)
+        return self._log_tail(np.minimum(of_effects, chi_squared), x, y)
+
+    def _log_tail(self, value: Floats, x: Margin, y: Margin) -> Floats:
+        """The chi-squared law; for many categories, shifted to have the permutations' variance.
+
+        For k categories of sizes m and an excess kurtosis κ, that is about
+        2 (k - 1)(n - k) / (n + 1) + κ (Σ 1 / m - k² / n) (Box and Watson 1962).
+        """
+        k, n = to_host(x.filled), to_host(x.n)
+        if x.counts.shape[0] <= BINS:
+            return log_chi2_tail(value, k - 1)
+        shares, sizes = to_host(y.counts / y.n), to_host(x.counts)
+        g = self.y.values.reshape(-1, *[1] * n.ndim)
+        squares = (g - np.sum(g * shares, axis=0)) ** 2
+        second, fourth = np.sum(squares * shares, axis=0), np.sum(squares**2 * shares, axis=0)
+        kurtosis = fourth / np.maximum(second, 1e-9) ** 2 - 3
+        uneven = np.sum((sizes > 0) / np.maximum(sizes, 1), axis=0) - k * k / n
+        degrees = np.maximum((k - 1) * (n - k) / (n + 1) + kurtosis * uneven / 2, 1)
+        return log_chi2_tail(value - (k - 1) + degrees, degrees)
 
     def _effects(self, sums: FloatArray, x: Margin, y: Margin) -> tuple[FloatArray, FloatArray]:
         """Each category's mean less the overall mean, and the chi-squared statistic."""

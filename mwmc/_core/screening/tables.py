@@ -1,14 +1,15 @@
-"""TileSums of products for a tile: every column of one block with every column of another."""
+"""Sums of products for a tile: every column of one block with every column of another."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
 
 from ..arrays import FloatArray, Floats, Indices, IntArray, as_floats, namespace, to_device, to_host
 from ..execution import spans
-from .columns import BINS, Block
+from .columns import BINS, MISSING, Block, bin_sizes
 from .contrasts import LARGEST_VALUE
 
 # Functions of a block's columns, for a stretch of rows: shape (functions, columns, rows).
@@ -51,11 +52,13 @@ class TileSums:
     def of(self, f: Floats, g: Floats) -> FloatArray:
         """Shape (len(f), len(g), columns of x, columns of y)."""
         xp = namespace(self.x.codes)
-        if len(f) > BINS:  # fewer products go through the bins
+        if len(f) > f.shape[1]:  # fewer products go through the bins
             return combined(f, self.of(np.eye(BINS), g))
-        if len(g) > BINS:
+        if len(g) > g.shape[1]:
             by_bin = xp.permute_dims(self.of(f, np.eye(BINS)), (1, 0, 2, 3))
             return xp.permute_dims(combined(g, by_bin), (1, 0, 2, 3))
+        if min(len(f), len(g)) > BINS:  # only categories are so many
+            return _crosstabs(self.x.codes, self.y.codes, len(f), len(g))
         key = f.tobytes(), g.tobytes()
         if key[::-1] in self._own:
             return xp.permute_dims(self._own[key[::-1]], (1, 0, 3, 2))
@@ -68,25 +71,35 @@ class TileSums:
 
     def margins(self) -> tuple["Margin", "Margin"]:
         """The margins of x and of y in each pair."""
-        x, y, ones = self.x, self.y, np.ones((1, BINS))
+        x, y = self.x, self.y
         of_x, of_y = (to_device(c, x.codes) for c in (x.counts[:, :, None], y.counts[:, None, :]))
         if not y.complete:
-            of_x = self.of(np.eye(len(x.counts)), ones)[:, 0, ...]
+            of_x = self.of(np.eye(len(x.counts)), np.ones((1, len(y.counts))))[:, 0, ...]
         if not x.complete:
-            of_y = self.of(ones, np.eye(len(y.counts)))[0, ...]
+            of_y = self.of(np.ones((1, len(x.counts))), np.eye(len(y.counts)))[0, ...]
         return Margin.of(as_floats(of_x)), Margin.of(as_floats(of_y))
+
+
+def _crosstabs(x: IntArray, y: IntArray, x_size: int, y_size: int) -> FloatArray:
+    """Each pair's table of counts. Counting beats a matrix product once the tables are large."""
+    xp, tables = namespace(x), np.empty((x_size, y_size, x.shape[0], y.shape[0]))
+    for (i, a), (j, b) in product(enumerate(xp.unstack(x)), enumerate(xp.unstack(y))):
+        cells = (a * y_size + b)[(a != MISSING) & (b != MISSING)]
+        tables[..., i, j] = bin_sizes(cells, x_size * y_size).reshape(x_size, y_size)
+    return to_device(tables, x)
 
 
 def looked_up(codes: IntArray, functions: Floats) -> BlockFunctions:
     """Functions of the bins, in float32, as 0 where the value is missing."""
     xp, size = namespace(codes), len(functions)
     if np.array_equal(functions, np.eye(size)):  # comparing is several times as fast
-        bins = to_device(np.arange(size, dtype=np.int8)[:, None, None], codes)
+        places = np.arange(size).astype(np.int8) if size <= BINS else np.arange(size)
+        bins = to_device(places[:, None, None], codes)
         return lambda rows: xp.astype(codes[:, rows] == bins, xp.float32)
-    table = to_device(np.pad(functions.astype(np.float32), ((0, 0), (0, 1))), codes)
+    table = to_device(np.pad(functions.astype(np.float32), ((0, 0), (1, 0))), codes)
 
     def at(rows: slice) -> FloatArray:
-        places = xp.reshape(xp.astype(codes[:, rows], xp.int64), (-1,))
+        places = xp.reshape(xp.astype(codes[:, rows], xp.int64) - MISSING, (-1,))
         return xp.reshape(xp.take(table, places, axis=1), (size, codes.shape[0], -1))
 
     return at

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Mask
 from ..execution import spans
-from .columns import Kind
+from .columns import BINS, Kind
 
-# A tile of nominal columns has a table of up to 32 by 32 cells for each pair.
+# A tile of nominal columns has a table of 32 by 32 cells for each pair, or of more.
 NOMINAL_NARROWING = 4
 
 
@@ -50,7 +50,10 @@ def tiles(
 def _blocks(kinds: Sequence[Kind], order: Sequence[int], width: int) -> list[tuple[int, ...]]:
     """Complete columns are kept apart from the others, which cost more."""
     kind, blocks = kinds.__getitem__, []
-    for (nominal, _), group in groupby(sorted(order, key=kind), kind):
-        members, most = tuple(group), width // NOMINAL_NARROWING if nominal else width
+    for (nominal, _, bins), group in groupby(sorted(order, key=kind), kind):
+        members, most = (
+            tuple(group),
+            width * BINS // (NOMINAL_NARROWING * bins) if nominal else width,
+        )
         blocks += [members[start:stop] for start, stop in spans(len(members), most)]
     return blocks

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Indices, to_host
+from ..arrays import Floats, Indices, Mask, to_host
 from ..bases.hats import mirrored_hats
 from ..groups import Groups, cells
 from ..linalg import LEAST_VARIANCE, Span, standardised
@@ -22,7 +22,12 @@ def have_memory(x: Lines, y: Lines, strata: Indices, z: Floats) -> bool:
     that depends on x.
     """
     first = memory(x, y, strata, z)
-    return first > 0 and 2 * first * memory(y, x, strata, z) > _LEAST_INFLATION
+    return first > 0 and bool(inflate(first, memory(y, x, strata, z)))
+
+
+def inflate(first: Floats | float, second: Floats | float) -> Mask:
+    """Whether two variables with these memories have a correlation that varies too much."""
+    return np.asarray(2 * first * second > _LEAST_INFLATION)
 
 
 def memory(own: Lines, other: Lines | None, strata: Indices, z: Floats) -> float:
