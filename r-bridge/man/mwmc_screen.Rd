@@ -17,18 +17,23 @@ mwmc_screen(
   backend = NULL,
   workers = NULL,
   progress = NULL,
-  n_resamples = 999
+  n_resamples = 999,
+  strata = NULL,
+  cluster = NULL,
+  effects = NULL
 )
 }
 \arguments{
-\item{data}{A data frame or a matrix. Identifiers, free text and factors of over 1,000 levels are
-left out, and named in one warning.}
+\item{data}{A data frame or a matrix, with a row for each observation. A sparse matrix of the
+Matrix package is made dense a few columns at a time. Identifiers, free text and factors of
+over 1,000 levels are left out, and named in one warning.}
 
 \item{target}{Test each other column against this one only: a name, a number or a vector. With
 several columns, against each of them.}
 
-\item{given}{Confounders, likewise. Each pair then gets the p-value of \code{\link[=mwmc_test]{mwmc_test()}}, which
-costs milliseconds instead of microseconds.}
+\item{given}{Confounders, likewise. Up to 500 pairs, each gets the p-value of \code{\link[=mwmc_test]{mwmc_test()}}. In a
+wider table each column is regressed on them once, which gives that same p-value unless there
+are gaps, the confounders are discrete, or the table has over 4 million values.}
 
 \item{fdr}{The q-values: Benjamini and Hochberg's (\code{"bh"}), or Benjamini and Yekutieli's
 (\code{"by"}), which are larger and hold under any dependence among the tests.}
@@ -49,13 +54,26 @@ depend on it.}
 
 \item{progress}{Whether to show a progress bar. By default, on runs of over a few seconds.}
 
-\item{n_resamples}{For the permutation test, which answers if \code{given} is discrete.}
+\item{n_resamples}{For the permutation test, which answers up to 500 pairs given strata or a
+discrete \code{given}.}
+
+\item{strata}{Groups, such as batches, sites or subjects. Rows are permuted only within them.
+If consecutive rows of a group are alike in both \code{x} and \code{y}, as in a panel, the groups are
+also taken as clusters. With a formula, it is looked for in \code{data} first.}
+
+\item{cluster}{Subjects, families or schools, at least 10. Rows may depend on each other in any
+way within one. With a formula, it is looked for in \code{data} first.}
+
+\item{effects}{How many of the first rows get effect sizes, or \code{TRUE} for all. By default, every
+row of a result of up to 200, and of a longer one the first 200 with a q-value up to 0.05.
+Past 5,000 observations, that number is smaller.}
 }
 \value{
 A data frame with a row for each pair, the strongest evidence first: \code{x}, \code{y}, \code{n},
-\code{coefficient}, \code{pvalue}, \code{qvalue}, and the plain \code{pearson} and \code{spearman} correlations.
-With \code{given} there are also \code{tail_pvalue}, on which the q-values rest, \code{robustness_value} and
-\code{testable}. \code{plot()} draws it as a heat map.
+\code{coefficient}, \code{pvalue}, \code{qvalue}, and the plain \code{pearson} and \code{spearman} correlations; then
+\code{tail_pvalue}, on which the q-values rest; with \code{given}, \code{strata} or \code{cluster},
+\code{robustness_value} and \code{testable}; and \code{strength}, \code{trend} and \code{slope}, each with its \verb{_low}
+and \verb{_high}. \code{plot()} draws it as a heat map.
 }
 \description{
 Or every column against a target, perhaps given confounders. The p-values come from formulas,
