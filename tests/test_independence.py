@@ -13,6 +13,7 @@ from scipy.stats import chi2_contingency, kruskal, rankdata
 import mwmc
 from benchmarks.scenarios import SHAPES, VECTORS
 from mwmc import independence_test as run
+from mwmc._core.bases.ties import tied
 from mwmc._core.components import Component, Transform
 from mwmc._core.omnibus import permuted
 from tests import literal
@@ -78,6 +79,7 @@ def test_categories_give_chi_squared_and_kruskal_and_wallis(monkeypatch):
 
 @given(pairs(extreme=True))
 def test_the_effect_size_is_the_rank_scaled_coefficient(pair):
+    pair = list(map(tied, pair))  # neighbouring floats are read as equal
     result = run(*pair, n_resamples=1)
     expected = literal.level_coefficients(*pair, scaling="rank")
     np.testing.assert_allclose(result.level_coefficients, expected, atol=1e-8)

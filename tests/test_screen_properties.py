@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from mwmc._core.bases.ties import tied
 from tests.samples import columns, row_orders
 from tests.test_screen import assert_same, by_pair, screen
 
@@ -54,7 +55,12 @@ def test_the_order_of_rows_and_columns_changes_nothing(table, data):
 @given(tables(), st.sampled_from([pl.Expr.exp, pl.Expr.log, pl.Expr.sqrt]))
 def test_an_increasing_map_changes_only_pearsons_correlation(table, increasing):
     # The map goes through the ranks, since rounding could tie the images of close values.
-    mapped = table.with_columns(increasing(pl.col(pl.Float64).rank("dense").cast(pl.Float64)))
+    floats = pl.col(pl.Float64)
+    table = table.with_columns(  # neighbouring floats are read as equal
+        c.clone().scatter(c.is_not_null().arg_true(), tied(c.drop_nulls().to_numpy()))
+        for c in table.select(floats)
+    )
+    mapped = table.with_columns(increasing(floats.rank("dense").cast(pl.Float64)))
     assert_same(*(screen(each).drop("pearson") for each in (mapped, table)))
 
 

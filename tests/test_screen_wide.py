@@ -102,7 +102,7 @@ def test_the_level_holds_and_a_planted_pair_is_found(case):
     found = screen(values, given=z)
     null = found.filter((pl.col("x") != "0") | (pl.col("y") != "1"))["pvalue"]
     assert (null <= 0.05).mean() < 0.06
-    assert null.min() > 1e-4
+    assert null.min() > 0.01 / len(null)
     assert found.row(0)[:2] == ("0", "1")
 
 

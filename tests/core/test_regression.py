@@ -178,3 +178,12 @@ def test_stray_rows_earn_no_terms():
         len(regress(rng.standard_cauchy(300), design, robust=False).penalties) for _ in range(20)
     ]
     assert np.mean(sizes) < 0.5
+
+
+@pytest.mark.parametrize(("slope", "is_factor"), [(0, True), (2, False)])
+def test_a_measurement_whose_values_are_mostly_alone_is_no_factor(slope, is_factor):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(600, size=600)
+    values = slope * codes / 600 + rng.normal(size=600)[codes] / 2 + rng.normal(size=600) / 2
+    fit = regress(values, Design.of(prepare([1.0 * codes], [False])), robust=False)
+    assert (fit.span.rank > 300) == is_factor

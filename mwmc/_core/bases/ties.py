@@ -57,7 +57,8 @@ def _are_errors(distinct: Floats, gaps: Floats) -> Mask:
     """Which gaps between neighbouring values may be rounding errors."""
     sizes, digits = np.abs(distinct), np.frexp(gaps)[0] * 2**_ERROR_DIGITS
     # What should have been 0 is judged by the size of the other values.
-    bounds = np.maximum(_WIDEST * sizes[1:], _DOUBLE_ERROR * np.sort(sizes)[3 * len(sizes) // 4])
-    errors: Mask = (digits == np.round(digits)) & (gaps <= bounds)
+    usual = np.sort(sizes)[3 * len(sizes) // 4]
+    residues = (_DOUBLE_ERROR**2 * usual <= gaps) & (gaps <= _DOUBLE_ERROR * usual)
+    errors: Mask = (digits == np.round(digits)) & (residues | (gaps <= _WIDEST * sizes[1:]))
     errors |= gaps <= _DOUBLE_ERROR * np.minimum(sizes[1:], distinct[-1] - distinct[0])
     return errors

@@ -91,7 +91,7 @@ def regress(
         if after + charged.sum() > before - penalty(1):
             break
     if thorough and not is_rounding_error(residuals, values):
-        labels = design.replicates.lacking_fit(residuals, n - span.rank, design.factors)
+        labels = design.replicates.lacking_fit(values, residuals, n - span.rank, design.factors)
         if labels is not None and not design.linear.groups:
             return regress(values, design.with_factor(labels), robust=robust)
     residuals = rest - target + residuals

@@ -9,10 +9,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, IntArray, namespace, rows_at, to_device, to_host
+from ..arrays import (
+    FloatArray,
+    Floats,
+    Indices,
+    IntArray,
+    Mask,
+    namespace,
+    rows_at,
+    to_device,
+    to_host,
+)
+from ..linalg import standardised
 
 # In standard errors. A needless factor costs only its degrees of freedom, so the test is lenient.
 _THRESHOLD = 2.0
+# A trend of so many standard errors is not that of labels, even if their rows are alike.
+_TREND = 5.0
 
 
 def intraclass_terms(
@@ -51,22 +64,39 @@ class Replicates:
         order = xp.reshape(rows_at(sorting, columns), (-1,))
         return cls(columns, order, to_device(edges, gaps), 1.0 * np.diff(edges), edges[:-1] // n)
 
-    def lacking_fit(self, residuals: FloatArray, freedom: int, passed: Sequence[int]) -> int | None:
+    def lacking_fit(
+        self, values: FloatArray, residuals: FloatArray, freedom: int, passed: Sequence[int]
+    ) -> int | None:
         """The column whose equal values share most of the residuals, if that is significant.
 
-        The columns in `passed` are passed over, and so are those that would leave too few rows.
+        The columns in `passed` are passed over, and so are those that would leave too few rows,
+        or that are plainly measurements.
         """
         if not len(self.columns):
             return None
         xp = namespace(residuals)
         ordered = xp.take(residuals, self.sorting) / xp.max(xp.abs(residuals))  # for fourth powers
+        bounded = xp.take(standardised(xp.tanh(values)), self.sorting)
         running = xp.cumulative_sum(
-            xp.stack([ordered, ordered * ordered]), axis=1, include_initial=True
+            xp.stack([ordered, ordered * ordered, bounded]), axis=1, include_initial=True
         )
-        sums, squares = np.diff(to_host(xp.take(running, self.edges, axis=1)))
+        sums, squares, totals = np.diff(to_host(xp.take(running, self.edges, axis=1)))
         terms = intraclass_terms(sums, squares, self.sizes)
         shared, variances = (np.bincount(self.owners, to_host(each)) for each in terms)
         usable = freedom - np.bincount(self.owners) >= residuals.shape[0] / 5
         usable &= (variances > 0) & ~np.isin(self.columns, passed)
+        usable &= ~self._are_measurements(totals, residuals.shape[0])
         scores = shared / np.sqrt(np.where(usable, variances, np.inf))
         return int(self.columns[scores.argmax()]) if scores.max() > _THRESHOLD else None
+
+    def _are_measurements(self, totals: Floats, n: int) -> Mask:
+        """Whether over a quarter of the rows have a value of their own, and the variable has a
+        trend in the column's ranks. As a factor, it would cost all of those rows.
+
+        `totals` holds each run's sum of the standardised variable.
+        """
+        middles = (np.cumsum(self.sizes) - self.sizes / 2) % n / n - 1 / 2
+        trends = np.bincount(self.owners, totals * middles) / np.sqrt(n / 12)
+        alone = np.bincount(self.owners, self.sizes == 1)
+        measured: Mask = (alone > n / 4) & (np.abs(trends) > _TREND)
+        return measured
