@@ -94,7 +94,7 @@ def test_a_lines_gain_is_that_of_the_extended_bic():
     left = np.linalg.lstsq(np.column_stack([a, b, np.ones(500)]), y)[1][0] / (500 * y.var())
     gain, parents = Score([y, a, b, c], [False] * 4).best(0, 0b1110)
     assert parents == 0b0110
-    assert gain == pytest.approx(-498 / 2 * np.log(left) - np.log(500) - np.log(4))
+    assert gain == pytest.approx(-498 / 2 * np.log(left) - np.log(500) - 2 * np.log(4))
 
 
 def test_a_tables_gain_is_the_same_either_way_and_its_regret_is_right():
@@ -114,4 +114,4 @@ def test_a_binary_nodes_gain_is_that_of_logistic_regression():
     odds = LogisticRegression(C=1e9).fit(x[:, None], y).predict_proba(x[:, None])
     ratio = stats.bernoulli.logpmf(y, odds[:, 1]).sum() - stats.bernoulli.logpmf(y, y.mean()).sum()
     gain = Score([y, x], [False, False]).best(0, 0b10)[0]
-    assert gain == pytest.approx(ratio - np.log(500 * 2) / 2, abs=0.05)
+    assert gain == pytest.approx(ratio - np.log(500) / 2 - np.log(2), abs=0.05)

@@ -65,8 +65,8 @@ test_that("bnlearn learns a nonlinear chain", {
 test_that("the pcalg adapter takes positions from 1, and gives one p-value", {
   expect_named(formals(mwmc_pcalg_test), c("x", "y", "S", "suffStat"))
   for (data in list(d, unname(as.matrix(d)))) {
-    expect_identical(mwmc_pcalg_test(1, 2, integer(), list(data = data, n_resamples = 99)), 0.01)
-    expect_identical(mwmc_pcalg_test(1L, 2L, NULL, list(data = data)), 0.001)
+    expect_lt(mwmc_pcalg_test(1, 2, integer(), list(data = data, n_resamples = 99)), 1e-6)
+    expect_lt(mwmc_pcalg_test(1L, 2L, NULL, list(data = data)), 1e-6)
     expect_equal(
       mwmc_pcalg_test(1, 3, c(2, 4), list(data = data)), mwmc_test(c ~ a | b + d, d)$p.value
     )

@@ -11,8 +11,9 @@ from ...arrays import Floats, Indices
 from .grow_shrink import Model, Nodes, as_bits
 
 # A fit that leaves less than this share of the variance counts as exact.
-EXACT = 1e-6
-_RIDGE = 1e-9
+EXACT = 1e-4
+# Keeps a matrix invertible, or a logarithm finite.
+TINY = 1e-9
 # A term adds nothing if the chosen ones explain all but this share of its variance.
 _LEAST_TOLERANCE = 1e-6
 
@@ -21,16 +22,16 @@ class Terms:
     """Each node's orthonormal functions, and the penalties of the extended BIC.
 
     A numeric node enters with its first few functions, from the line alone to a wavy curve. A
-    factor enters `whole`. The penalty is ½ log n a function, and ½ log p for each of p nodes that
-    is chosen (Chen and Chen 2008).
+    factor enters `whole`. The penalty is ½ log n a function, and log p for each of p nodes that
+    is chosen (Foygel and Drton 2010, with their default of one half).
     """
 
     def __init__(self, blocks: Sequence[Floats], whole: Sequence[bool]) -> None:
         self.blocks, self.whole, self.rows = blocks, np.array(whole), np.concatenate(blocks)
         self.n = self.rows.shape[1]
-        self.gram = self.rows @ self.rows.T / self.n + _RIDGE * np.eye(len(self.rows))
+        self.gram = self.rows @ self.rows.T / self.n + TINY * np.eye(len(self.rows))
         self.owners = np.repeat(np.arange(len(blocks)), [len(block) for block in blocks])
-        self.per_term, self.per_parent = log(self.n) / 2, log(len(blocks)) / 2
+        self.per_term, self.per_parent = log(self.n) / 2, log(len(blocks))
         by_width = defaultdict(list)
         for node in np.unique(self.owners):
             places = np.flatnonzero(self.owners == node)
@@ -83,7 +84,7 @@ class AdditiveSteps:
             # The Cholesky factor of a node's partial Gram matrix, bordered by the responses, holds
             # what each of its functions in turn explains.
             bordered = np.zeros((len(nodes), width + self._count, width + self._count))
-            bordered[:, :width, :width] = (1 + _RIDGE) * np.eye(width) - shared @ shared.mT
+            bordered[:, :width, :width] = (1 + TINY) * np.eye(width) - shared @ shared.mT
             bordered[:, width:, :width] = products[places].mT
             bordered[:, width:, width:] = 2 * np.eye(self._count)
             factors = np.linalg.cholesky(bordered)[:, :, :width] ** 2

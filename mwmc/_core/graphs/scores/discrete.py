@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...arrays import Floats, Indices
-from .additive import EXACT, AdditiveSteps, Terms
+from .additive import EXACT, TINY, AdditiveSteps, Terms
 from .grow_shrink import GrowShrink, Model, Nodes, as_bits
 
 _NEWTON_STEPS = 8
@@ -105,7 +105,7 @@ class Logistic:
         basis, counts = self._terms.basis(model), np.bincount(codes)
         slopes = responses @ basis.T / n
         centres = responses[:, np.unique(codes, return_index=True)[1]]
-        within = (1 + EXACT**0.5) * np.eye(len(slopes)) - slopes @ slopes.T
+        within = (1 + EXACT) * np.eye(len(slopes)) - slopes @ slopes.T
         weights = np.linalg.solve(within, centres).T
         discriminants = weights @ slopes @ basis
         discriminants -= np.vecdot(weights, centres.T @ slopes @ slopes.T)[:, None] / 2
@@ -127,7 +127,7 @@ class Logistic:
             expected = means.sum(axis=1)
             second = np.diag(np.append(expected[:-1], np.vdot(weighted, discriminants)))
             second[-1, :-1] = second[:-1, -1] = weighted.sum(axis=1)
-            information = second - means @ means.T + EXACT * np.eye(len(means))
+            information = second - means @ means.T + TINY * n * np.eye(len(means))
             trial = parameters + length * np.linalg.solve(information, observed - expected)
             value, new_shares = fit(trial)
             if abs(value - best) < log(n) / 100:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import digamma, ndtri
 
 from ...arrays import Floats
-from .additive import EXACT
+from .additive import TINY
 
 # So many standard errors are put down to chance.
 _CHANCE = 3.0
@@ -36,4 +36,4 @@ class Negentropy:
     def _entropy(self, values: Floats) -> float:
         """Up to a constant, and at variance 1."""
         widths = np.diff(np.sort(values)[self._edges]) / values.std()
-        return float(self._counts @ np.log(widths + EXACT))
+        return float(self._counts @ np.log(widths + TINY))

@@ -11,7 +11,7 @@ from ...bases.ranks import mid_ranks
 from ...linalg import orthonormal
 from ...regression.basis import smooth_basis
 from ...regression.stepwise import stepwise
-from .additive import EXACT, AdditiveSteps, Terms
+from .additive import EXACT, TINY, AdditiveSteps, Terms
 from .entropy import Negentropy
 from .grow_shrink import GrowShrink, Model, Nodes, members
 
@@ -49,37 +49,60 @@ class LocationScale:
         self._gains: dict[tuple[Model, Model], tuple[float, Nodes]] = {}
 
     def best(self, allowed: Nodes) -> tuple[float, Nodes]:
-        mean = self._means.best(allowed)
-        if mean not in self._fits:
-            self._fits[mean] = self._fit(mean)
-        spreads = self._fits[mean].spreads
-        key = mean, spreads.best(allowed) if spreads else ()
-        if key not in self._gains:
-            self._gains[key] = self._gain(*key)
-        return self._gains[key]
+        return self._gains[self._models(allowed)]
 
     def misfit(self, allowed: Nodes) -> float:
         """What the best model leaves of n times the information: ½ (χ² - degrees).
 
-        χ² sets polynomials of the noise's ranks against functions of the parents and the fit.
+        χ² sets polynomials of the noise's ranks against functions of the parents.
         """
         terms, parents = self._terms, members(self.best(allowed)[1])
-        fit = self._fits[mean := self._means.best(allowed)]
-        if not parents or not fit.spreads:
+        mean, spread = self._models(allowed)
+        if not self._fits[mean].spreads:
+            # Which column of a curved formula is fitted exactly is up to the basis, not the cause.
+            return 0.0 if len(mean) == len(parents) else np.inf
+        if not parents:
             return 0.0
-        noise = self._shape(mean, fit.spreads.best(allowed))[2]
+        noise = self._shape(mean, spread)[2]
         own = smooth_basis(mid_ranks(noise) / terms.n - 0.5, _MISFIT_CURVES)
         rows = [terms.blocks[parent][:_MISFIT_CURVES] for parent in parents]
         basis = orthonormal(np.concatenate(rows))
         squares = (own @ basis.T) ** 2 / terms.n
         return max(float(squares.sum() - squares.size) / 2, 0.0)
 
+    def _models(self, allowed: Nodes) -> tuple[Model, Model]:
+        """Of the mean and the spread. A parent of the spread alone may be a factor of a product."""
+        terms, first = self._terms, self._with_spread(self._means.best(allowed), allowed)
+        if not first[1]:
+            return first
+        known, every = terms.parents(first[0]), self._gains[first][1]
+        if every == known or every.bit_count() < 2:
+            return first
+        lines = np.searchsorted(terms.owners, members(every & ~known)).tolist()
+        second = self._with_spread(tuple(sorted((*first[0], *lines))), allowed)
+        return max(first, second, key=self._gains.__getitem__)
+
+    def _with_spread(self, mean: Model, allowed: Nodes) -> tuple[Model, Model]:
+        if mean not in self._fits:
+            self._fits[mean] = self._fit(mean)
+        spreads = self._fits[mean].spreads
+        models = mean, spreads.best(allowed) if spreads else ()
+        if models not in self._gains:
+            self._gains[models] = self._gain(*models)
+        return models
+
     def _fit(self, mean: Model) -> _Fit:
         terms, n = self._terms, self._terms.n
-        residuals, size, penalty = self._with_interactions(mean)
+        rows, whitener = terms.rows.take(mean, axis=0), terms.whitener(mean)
+        slopes = whitener.T @ whitener @ (rows @ self._response) / n
+        residuals, size, penalty = self._with_interactions(mean, rows, whitener, slopes)
         left = float(residuals @ residuals) / n
-        gain = (size - n) / 2 * log(max(left, EXACT)) - penalty - terms.penalty(mean)
-        if left <= EXACT:
+        # An exact relation leaves what a slight error in each of its columns would. It then scores
+        # the same whichever column is its child.
+        exact = left <= EXACT
+        left = EXACT * (1 + slopes @ slopes) if exact else left
+        gain = (size - n) / 2 * log(left) - penalty - terms.penalty(mean) - self._own
+        if exact:
             return _Fit(gain, residuals, np.empty((0, n)), None)
         sizes = _unit(_sizes(residuals))
         index = _unit(np.tanh(_unit(self._response - residuals) / 2))
@@ -95,7 +118,7 @@ class LocationScale:
         if not fit.spreads:
             return fit.gain, self._terms.parents(mean)
         shape, model, _ = self._shape(mean, spread)
-        return fit.gain + shape - self._own, self._terms.parents(model)
+        return fit.gain + shape, self._terms.parents(model)
 
     def _shape(self, mean: Model, spread: Model) -> tuple[float, Model, Floats]:
         """The gain from the noise's shape and, if that pays, its spread; the terms; the noise."""
@@ -111,15 +134,14 @@ class LocationScale:
                 return varying, mean + spread, noise
         return shape, mean, residuals
 
-    def _with_interactions(self, mean: Model) -> tuple[Floats, int, float]:
+    def _with_interactions(self, mean: Model, rows: Floats, whitener: Floats, slopes: Floats) -> tuple[Floats, int, float]:
         """The residuals, the number of terms, and the penalty of those that are not additive.
 
         The candidates are powers of the additive fit, and products of two parents' first two
         functions or of their effects.
         """
         terms, y, n = self._terms, self._response, self._terms.n
-        rows, whitener = terms.rows.take(mean, axis=0), terms.whitener(mean)
-        slopes, owners = whitener.T @ whitener @ (rows @ y) / n, terms.owners.take(mean)
+        owners = terms.owners.take(mean)
         fitted, parents = slopes @ rows, np.unique(owners)
         residuals = y - fitted
         if len(parents) < 2 or residuals @ residuals <= EXACT * n:
@@ -139,7 +161,7 @@ class LocationScale:
         both = np.array([*pool, residuals])
         means, known = both.mean(axis=1), whitener @ (rows @ both.T) / n
         gram = both @ both.T / n - np.outer(means, means)
-        scales = (gram.diagonal() + EXACT**2) ** -0.5
+        scales = (gram.diagonal() + TINY) ** -0.5
         gram = (gram - known.T @ known) * np.outer(scales, scales)
         cost = terms.per_term + log(len(pool)) / 2
         chosen = stepwise(gram.copy(), np.full(len(pool), 2 * cost), 0, n - len(mean))
@@ -154,7 +176,7 @@ class LocationScale:
 def _unit(rows: Floats) -> Floats:
     """Mean 0 and variance 1, or 0 for what is constant but for rounding."""
     rows = rows - rows.sum(axis=-1, keepdims=True) / rows.shape[-1]
-    scaled: Floats = rows * (np.vecdot(rows, rows)[..., None] / rows.shape[-1] + EXACT**2) ** -0.5
+    scaled: Floats = rows * (np.vecdot(rows, rows)[..., None] / rows.shape[-1] + TINY) ** -0.5
     return scaled
 
 
@@ -167,7 +189,7 @@ def _sizes(residuals: Floats) -> Floats:
 def _scales(sizes: Floats, rows: Floats) -> Floats:
     """Their regression on centred rows with a logarithmic link, by 3 steps of Fisher scoring."""
     n, scales = len(sizes), np.ones_like(sizes)
-    inverse = np.linalg.inv(rows @ rows.T + EXACT * n * np.eye(len(rows)))
+    inverse = np.linalg.inv(rows @ rows.T + TINY * n * np.eye(len(rows)))
     for _ in range(3):
         errors = np.minimum(sizes / scales, _LARGEST_SIZE) - 1
         scales *= np.exp(errors.sum() / n + (inverse @ (rows @ errors) @ rows).clip(-1, 1))
