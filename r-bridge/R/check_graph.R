@@ -42,5 +42,6 @@ graph_edges <- function(graph) {
   if (is.data.frame(graph) && identical(names(graph)[1:3], c("source", "target", "directed"))) {
     return(c(name_lists(graph[1:2]), name_lists(graph[!graph$directed, 2:1])))
   }
-  if (is.character(graph) && is.null(dim(graph))) paste(graph, collapse = "\n") else name_lists(graph)
+  is_text <- is.character(graph) && is.null(dim(graph))
+  if (is_text) paste(graph, collapse = "\n") else name_lists(graph)
 }

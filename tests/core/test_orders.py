@@ -17,6 +17,7 @@ from mwmc._core.graphs.scores import Score
 from mwmc._core.graphs.scores.discrete import regret
 from mwmc._core.graphs.scores.entropy import Negentropy
 from mwmc._core.graphs.scores.grow_shrink import members
+from mwmc._core.graphs.scores.numeric import Misfit
 from mwmc._core.graphs.separation import directed, separators
 from tests.graphs import colliders, dags, equivalent
 
@@ -53,7 +54,7 @@ def test_an_exact_score_gives_the_true_graph_and_its_compelled_arrows(dag):
     total, found = fitted(score, order)
     assert total == pytest.approx(max(fitted(score, o)[0] for o in permutations(dag)), abs=0.01)
     parents = {node: set(members(own)) for node, own in found.items()}
-    arrows = supported_arrows(parents, score, lambda *_: 0, set(dag), nothing, 7.7)
+    arrows = supported_arrows(parents, score, lambda *_: Misfit(), set(dag), nothing, 7.7)
     assert arrows == set.intersection(*(arrows for arrows, _ in equivalent(dag)))
 
 

@@ -18,6 +18,7 @@ from .pruning import Pruning
 from .questions import Questions
 from .scores import Score
 from .scores.grow_shrink import Nodes, as_bits
+from .scores.numeric import Misfit
 from .separation import Graph, separators
 from .skeleton import Finding, Search, Skeleton
 
@@ -60,7 +61,7 @@ def search_by_order(search: Search, data: Data, knowledge: Knowledge) -> Ordered
         gain, parents = local.best(node, allowed & possible[node] | always)
         return gain, parents & ~always
 
-    def misfit(node: int, allowed: Nodes) -> float:
+    def misfit(node: int, allowed: Nodes) -> Misfit:
         return local.misfit(node, allowed | always)
 
     order = best_order(score, nodes, known.before, 2 * log(local.n))

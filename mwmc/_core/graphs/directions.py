@@ -12,6 +12,7 @@ from scipy.special import ndtri
 from .knowledge import Knowledge, Pair
 from .ordering import LocalScore
 from .scores.grow_shrink import Nodes, as_bits
+from .scores.numeric import Misfit
 from .separation import Graph, adjacent, ancestors
 
 
@@ -27,7 +28,7 @@ def least_loss(alpha: float) -> float:
 def supported_arrows(
     parents: Graph,
     score: LocalScore,
-    misfit: Callable[[int, Nodes], float],
+    misfit: Callable[[int, Nodes], Misfit],
     numeric: Set[int],
     knowledge: Knowledge,
     needed: float,
@@ -35,12 +36,10 @@ def supported_arrows(
     """Equivalent graphs are told apart only by an edge between two `numeric` nodes.
 
     Where no model is right, either direction may fit better. So the loss must also be twice the
-    `misfit` that the present models are seen to have.
+    `misfit` that the present models are seen to have. If the loss also rests on a collider, which
+    needs no model, two standard errors of the misfit are put down to chance.
     """
-    assured = {
-        node: score(node, as_bits(own))[0] - 2 * misfit(node, as_bits(own))
-        for node, own in parents.items()
-    }
+    misfits = {node: misfit(node, as_bits(own)) for node, own in parents.items()}
 
     def loss(turned: Set[Pair]) -> float:
         if any(not knowledge.possible[b, a] for a, b in turned):
@@ -53,7 +52,13 @@ def supported_arrows(
         equivalent = _colliders(other, parents) == _colliders(present, parents)
         if equivalent and not any(a in numeric and b in numeric for a, b in turned):
             return 0.0
-        return sum(assured[node] - score(node, as_bits(own))[0] for node, own in other.items())
+        chance = 0 if equivalent else 2
+        return sum(
+            score(node, as_bits(present[node]))[0]
+            - score(node, as_bits(own))[0]
+            - 2 * max(misfits[node].estimate - chance * misfits[node].error, 0)
+            for node, own in other.items()
+        )
 
     return {
         (a, b)

@@ -21,7 +21,7 @@ from .additive import Terms
 from .discrete import Logistic, Table
 from .entropy import Negentropy
 from .grow_shrink import Nodes
-from .numeric import LocationScale
+from .numeric import LocationScale, Misfit
 
 # A column is discrete if one value has more than this share of the rows. It then has this many
 # levels at most.
@@ -95,10 +95,10 @@ class Score:
             found = max(found, family.best(allowed))
         return found
 
-    def misfit(self, node: int, allowed: Nodes) -> float:
+    def misfit(self, node: int, allowed: Nodes) -> Misfit:
         """How much of a numeric node's dependence on its parents the best model misses."""
         family = max(self._families[node], key=lambda each: each.best(allowed), default=None)
-        return family.misfit(allowed) if isinstance(family, LocationScale) else 0.0
+        return family.misfit(allowed) if isinstance(family, LocationScale) else Misfit()
 
 
 def _scales(values: Floats, negentropy: Negentropy) -> list[Floats]:

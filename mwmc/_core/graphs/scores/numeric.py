@@ -22,6 +22,13 @@ _LARGEST_SIZE = 5
 _MISFIT_CURVES = 6
 
 
+class Misfit(NamedTuple):
+    """The log-likelihood that a model misses, and the standard error of that if it misses none."""
+
+    estimate: float = 0.0
+    error: float = 0.0
+
+
 class _Fit(NamedTuple):
     """A fitted mean, with its gain if the noise is normal and of one spread.
 
@@ -51,7 +58,7 @@ class LocationScale:
     def best(self, allowed: Nodes) -> tuple[float, Nodes]:
         return self._gains[self._models(allowed)]
 
-    def misfit(self, allowed: Nodes) -> float:
+    def misfit(self, allowed: Nodes) -> Misfit:
         """What the best model leaves of n times the information: ½ (χ² - degrees).
 
         χ² sets polynomials of the noise's ranks against functions of the parents.
@@ -60,15 +67,15 @@ class LocationScale:
         mean, spread = self._models(allowed)
         if not self._fits[mean].spreads:
             # Which column of a curved formula is fitted exactly is up to the basis, not the cause.
-            return 0.0 if len(mean) == len(parents) else np.inf
+            return Misfit(0.0 if len(mean) == len(parents) else np.inf)
         if not parents:
-            return 0.0
+            return Misfit()
         noise = self._shape(mean, spread)[2]
         own = smooth_basis(mid_ranks(noise) / terms.n - 0.5, _MISFIT_CURVES)
         rows = [terms.blocks[parent][:_MISFIT_CURVES] for parent in parents]
         basis = orthonormal(np.concatenate(rows))
         squares = (own @ basis.T) ** 2 / terms.n
-        return max(float(squares.sum() - squares.size) / 2, 0.0)
+        return Misfit(float(squares.sum() - squares.size) / 2, (squares.size / 2) ** 0.5)
 
     def _models(self, allowed: Nodes) -> tuple[Model, Model]:
         """Of the mean and the spread. A parent of the spread alone may be a factor of a product."""
@@ -134,7 +141,9 @@ class LocationScale:
                 return varying, mean + spread, noise
         return shape, mean, residuals
 
-    def _with_interactions(self, mean: Model, rows: Floats, whitener: Floats, slopes: Floats) -> tuple[Floats, int, float]:
+    def _with_interactions(
+        self, mean: Model, rows: Floats, whitener: Floats, slopes: Floats
+    ) -> tuple[Floats, int, float]:
         """The residuals, the number of terms, and the penalty of those that are not additive.
 
         The candidates are powers of the additive fit, and products of two parents' first two
