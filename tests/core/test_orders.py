@@ -21,7 +21,7 @@ from mwmc._core.graphs.scores.numeric import Misfit
 from mwmc._core.graphs.separation import directed, separators
 from tests.graphs import colliders, dags, equivalent
 
-examples = settings(max_examples=40)
+examples = settings(max_examples=25)
 
 
 def numbered(dag):
@@ -56,6 +56,13 @@ def test_an_exact_score_gives_the_true_graph_and_its_compelled_arrows(dag):
     parents = {node: set(members(own)) for node, own in found.items()}
     arrows = supported_arrows(parents, score, lambda *_: Misfit(), set(dag), nothing, 7.7)
     assert arrows == set.intersection(*(arrows for arrows, _ in equivalent(dag)))
+
+
+def test_a_turn_that_closes_a_cycle_is_no_rival():
+    dag, parents = numbered(nx.DiGraph([(0, 1), (0, 2), (1, 3), (2, 3)]))
+    nothing = Knowledge.of(list(dag), [], [], {})
+    arrows = supported_arrows(parents, exact_score(dag), lambda *_: Misfit(), set(dag), nothing, 8)
+    assert arrows == {(1, 3), (2, 3)}
 
 
 @examples

@@ -42,13 +42,14 @@ def supported_arrows(
     misfits = {node: misfit(node, as_bits(own)) for node, own in parents.items()}
 
     def loss(turned: Set[Pair]) -> float:
-        if any(not knowledge.possible[b, a] for a, b in turned):
-            return float("inf")
         present = {node: parents[node] for edge in turned for node in edge}
         other = {node: set(own) for node, own in present.items()}
         for a, b in turned:
             other[b].remove(a)
             other[a].add(b)
+        whole = {**parents, **other}
+        if any(not knowledge.possible[b, a] or a in ancestors(whole, [b]) for a, b in turned):
+            return float("inf")  # barred, or a cycle
         equivalent = _colliders(other, parents) == _colliders(present, parents)
         if equivalent and not any(a in numeric and b in numeric for a, b in turned):
             return 0.0
