@@ -26,7 +26,7 @@ examples = settings(max_examples=25)
 
 def numbered(dag):
     dag = nx.convert_node_labels_to_integers(dag)
-    return dag, {node: set(dag.predecessors(node)) for node in dag}
+    return dag, {node: set(dag.predecessors(node)) for node in nx.topological_sort(dag)}
 
 
 def exact_score(dag):
@@ -58,11 +58,12 @@ def test_an_exact_score_gives_the_true_graph_and_its_compelled_arrows(dag):
     assert arrows == set.intersection(*(arrows for arrows, _ in equivalent(dag)))
 
 
-def test_a_turn_that_closes_a_cycle_is_no_rival():
-    dag, parents = numbered(nx.DiGraph([(0, 1), (0, 2), (1, 3), (2, 3)]))
+@pytest.mark.parametrize("edges", ["01 02 13 23", "03 01 04 31 34 32 42", "14 10 21 24 30 40"])
+def test_arrows_where_a_simple_turn_would_close_a_cycle(edges):
+    dag, parents = numbered(nx.DiGraph(edges.split()))
     nothing = Knowledge.of(list(dag), [], [], {})
     arrows = supported_arrows(parents, exact_score(dag), lambda *_: Misfit(), set(dag), nothing, 8)
-    assert arrows == {(1, 3), (2, 3)}
+    assert arrows == set.intersection(*(arrows for arrows, _ in equivalent(dag)))
 
 
 @examples

@@ -13,7 +13,7 @@ from .knowledge import Knowledge, Pair
 from .ordering import LocalScore
 from .scores.grow_shrink import Nodes, as_bits
 from .scores.numeric import Misfit
-from .separation import Graph, adjacent, ancestors
+from .separation import Graph, adjacent, ancestors, directed
 
 
 def least_loss(alpha: float) -> float:
@@ -33,23 +33,23 @@ def supported_arrows(
     knowledge: Knowledge,
     needed: float,
 ) -> set[Pair]:
-    """Equivalent graphs are told apart only by an edge between two `numeric` nodes.
+    """`parents` lists the nodes in a causal order.
 
-    Where no model is right, either direction may fit better. So the loss must also be twice the
-    `misfit` that the present models are seen to have. If the loss also rests on a collider, which
-    needs no model, two standard errors of the misfit are put down to chance.
+    Equivalent graphs are told apart only by an edge between two `numeric` nodes. Where no model is
+    right, either direction may fit better, so the loss must also exceed twice the `misfit` of the
+    present models. If it rests on a collider too, which needs no model, two standard errors of the
+    misfit are put down to chance.
     """
     misfits = {node: misfit(node, as_bits(own)) for node, own in parents.items()}
 
     def loss(turned: Set[Pair]) -> float:
+        if not turned or any(not knowledge.possible[b, a] for a, b in turned):
+            return float("inf")
         present = {node: parents[node] for edge in turned for node in edge}
         other = {node: set(own) for node, own in present.items()}
         for a, b in turned:
             other[b].remove(a)
             other[a].add(b)
-        whole = {**parents, **other}
-        if any(not knowledge.possible[b, a] or a in ancestors(whole, [b]) for a, b in turned):
-            return float("inf")  # barred, or a cycle
         equivalent = _colliders(other, parents) == _colliders(present, parents)
         if equivalent and not any(a in numeric and b in numeric for a, b in turned):
             return 0.0
@@ -65,7 +65,7 @@ def supported_arrows(
         (a, b)
         for b, own in parents.items()
         for a in own
-        if all(loss(_turned(parents, a, b, upstream)) > needed for upstream in (True, False))
+        if all(loss(turn(parents, a, b)) > needed for turn in (_with_others, _alone))
     }
 
 
@@ -78,16 +78,23 @@ def _colliders(some: Graph, parents: Graph) -> set[tuple[int, int, int]]:
     }
 
 
-def _turned(parents: Graph, a: int, b: int, upstream: bool) -> set[Pair]:
-    """a -> b, with the edges that would close a cycle or, if `upstream`, make a new collider."""
-    turned: set[Pair] = set()
-    pending = [(a, b)]
-    while pending:
-        cause, effect = edge = pending.pop()
-        if edge in turned:
-            continue
-        turned.add(edge)
-        pending += [(w, effect) for w in parents[effect] if cause in ancestors(parents, parents[w])]
-        if upstream:
-            pending += [(z, cause) for z in parents[cause] if not adjacent(parents, z, effect)]
-    return turned
+def _alone(parents: Graph, a: int, b: int) -> set[Pair]:
+    """a -> b, with the other edges into b that would close a cycle."""
+    return {(w, b) for w in parents[b] if a in ancestors(parents, [w])}
+
+
+def _with_others(parents: Graph, a: int, b: int) -> set[Pair]:
+    """a -> b, with the edges that must turn to keep the other colliders and make no new one.
+
+    It is empty if that cannot be done.
+    """
+    upstream = ancestors(parents, [b])
+    own = {node: parents[node] for node in parents if node in upstream}
+    fixed: dict[int, set[int]] = {node: set() for node in own}
+    for x, m, y in _colliders(own, parents):
+        fixed[m] |= {x, y}
+    fixed[b].discard(a)
+    fixed[a].add(b)
+    edges = [(x, y) for y in own for x in own[y]]
+    found = directed(fixed, [edge for edge in edges if not adjacent(fixed, *edge)])
+    return {(x, y) for x, y in edges if found and y in found[x]}

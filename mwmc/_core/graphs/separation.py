@@ -58,7 +58,8 @@ def _first_reached(moral: Graph, start: int, stops: Set[int]) -> set[int]:
 def directed(parents: Graph, undirected: Collection[Pair]) -> Graph | None:
     """The acyclic graph with these edges directed and no new collider; None if there is none.
 
-    Sinks are taken off one by one (Dor and Tarsi 1992).
+    Sinks are taken off one by one (Dor and Tarsi 1992), the last in `parents` first. So the result
+    keeps to that order where it can.
     """
     found = {node: set(own) for node, own in parents.items()}
     links: dict[int, set[int]] = {node: set() for node in parents}
@@ -75,8 +76,9 @@ def directed(parents: Graph, undirected: Collection[Pair]) -> Graph | None:
         )
 
     while left:
-        sinks = sorted(left.difference(*(parents[node] for node in left)))
-        if (last := next(filter(may_be_last, sinks), None)) is None:
+        sinks = left.difference(*(parents[node] for node in left))
+        latest = (node for node in reversed(found) if node in sinks)
+        if (last := next(filter(may_be_last, latest), None)) is None:
             return None
         left.remove(last)
         found[last] |= links[last] & left
