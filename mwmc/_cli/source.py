@@ -18,6 +18,8 @@ from .._files.request import Request
 EXAMPLE = "example:"
 EXAMPLES: dict[str, Callable[[], pl.DataFrame]] = {
     "auto_mpg": datasets.auto_mpg,
+    "nhefs": datasets.nhefs,
+    "us_economy": datasets.us_economy,
     "light_tunnel": datasets.light_tunnel,
     "sachs": datasets.sachs,
     "sachs_pooled": partial(datasets.sachs, pooled=True),

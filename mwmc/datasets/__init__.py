@@ -12,7 +12,15 @@ from .._inputs.options import flag
 if TYPE_CHECKING:
     import polars as pl
 
-__all__ = ["auto_mpg", "light_tunnel", "light_tunnel_network", "sachs", "sachs_network"]
+__all__ = [
+    "auto_mpg",
+    "light_tunnel",
+    "light_tunnel_network",
+    "nhefs",
+    "sachs",
+    "sachs_network",
+    "us_economy",
+]
 
 
 def sachs(*, pooled: bool = False) -> "pl.DataFrame":
@@ -52,6 +60,28 @@ def light_tunnel_network() -> "pl.DataFrame":
     `ir_k` and `vis_k` stay dependent given their parents, probably since they share a sensor.
     """
     return _read("light_tunnel_graph.csv", ",")
+
+
+def nhefs() -> "pl.DataFrame":
+    """1,566 smokers who were examined in 1971 and again in 1982.
+
+    `quit` is 1 for those who had stopped by then, `weight_gain` is in kg, and `died` is 1 for a
+    death by 1992. The rest is from 1971: `cigarettes` are a day's, `weight` is in kg, `education`
+    runs from 1 to 5, and `little_exercise` and `inactivity` from 0 to 2. These are public data of
+    the US National Center for Health Statistics (NHANES I Epidemiologic Follow-up Study), as
+    prepared for Hernán and Robins, "Causal Inference: What If", from R's causaldata (MIT licence).
+    """
+    return _read("nhefs.tsv", "\t")
+
+
+def us_economy() -> "pl.DataFrame":
+    """202 quarters of the US economy, from 1959 to 2009.
+
+    `gdp`, `consumption` and `investment` are in billions of 2005 dollars a year, and the rest in
+    percent. These are public-domain series of the Federal Reserve Bank of St. Louis and the Bureau
+    of Labor Statistics, as Skipper Seabold compiled them for statsmodels.
+    """
+    return _read("us_economy.tsv", "\t")
 
 
 def _read(name: str, separator: str) -> "pl.DataFrame":

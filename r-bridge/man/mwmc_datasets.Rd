@@ -7,12 +7,17 @@
 \alias{mwmc_auto_mpg}
 \alias{mwmc_light_tunnel}
 \alias{mwmc_light_tunnel_network}
+\alias{mwmc_nhefs}
+\alias{mwmc_us_economy}
 \title{Real example data}
 \source{
 The cmu-phil/example-causal-datasets repository, which declares them CC0. The light
 tunnel is from Gamella, Peters and Buehlmann, "Causal chambers as a real-world physical testbed
 for AI methodology" (arXiv:2404.11341), under CC BY 4.0, and its graph from
-juangamella/causal-chamber-package, under the MIT licence.
+juangamella/causal-chamber-package, under the MIT licence. The smokers are public data of the
+US National Center for Health Statistics, as prepared for Hernan and Robins, "Causal Inference:
+What If", from the package causaldata (MIT). The quarters are public-domain series of the
+Federal Reserve Bank of St. Louis and the Bureau of Labor Statistics, from statsmodels.
 }
 \usage{
 mwmc_sachs(pooled = FALSE)
@@ -24,6 +29,10 @@ mwmc_auto_mpg()
 mwmc_light_tunnel()
 
 mwmc_light_tunnel_network()
+
+mwmc_nhefs()
+
+mwmc_us_economy()
 }
 \arguments{
 \item{pooled}{Whether to return the 7,466 cells of all nine conditions, rather than the 853 of
@@ -38,6 +47,8 @@ A data frame.
 \code{mwmc_auto_mpg()} holds the fuel use and design of 392 cars (UCI Auto MPG); its \code{origin} is a
 code without an order. \code{mwmc_light_tunnel()} holds 3,000 readings of a lamp, two polarisers and
 three light sensors, and \code{mwmc_light_tunnel_network()} the 39 edges of their known causal graph.
+\code{mwmc_nhefs()} follows 1,566 smokers from 1971 to 1982, and \code{mwmc_us_economy()} has 202 quarters
+of US output, unemployment and prices.
 }
 \examples{
 str(mwmc_sachs())

@@ -57,7 +57,8 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
             "file",
             metavar="FILE",
             help="a CSV, Excel, Parquet, Arrow, Stata, SPSS, SAS or RDS file; - for standard "
-            "input; or example:NAME, for auto_mpg, light_tunnel, sachs or sachs_pooled",
+            "input; or example:NAME, for auto_mpg, light_tunnel, nhefs, sachs, sachs_pooled or "
+            "us_economy",
         )
         add_own(command)
         add_running(command)
