@@ -62,6 +62,7 @@ DRIVERS = {
 # What x, two steps earlier and in standard deviations, adds to y's shocks.
 LINKS = {
     "linear": lambda x, e: 0.6 * x,
+    "distributed": lambda x, e: 0.4 * np.convolve(np.diff(x, prepend=0), np.ones(6))[: len(x)],
     "quadratic": lambda x, e: 0.3 * x**2,
     "sine": lambda x, e: 0.5 * np.sin(2 * x),
     "saturating": lambda x, e: 0.5 * np.tanh(2 * x),

@@ -37,6 +37,7 @@ class Block(Enum):
     BEND = auto()  # the square of the bounded value
     WAVES = auto()  # of the ranks
     INNOVATION = auto()  # a series' trend given its own past
+    RECENT = auto()  # a weighted sum of its last innovations
 
 
 class Pairing(NamedTuple):

@@ -13,6 +13,7 @@ Pillai (1955), Some new test criteria in multivariate analysis, Ann. Math. Stati
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincc, fdtrc
@@ -113,8 +114,7 @@ class Sums:
         return np.minimum(found, 1)
 
 
-@dataclass(frozen=True)
-class Tested:
+class Tested(NamedTuple):
     """One component at one lag. Positive lags pair x with a later y."""
 
     lag: int
@@ -134,18 +134,22 @@ class Evidence:
     lag_pvalues: Floats = field(default_factory=lambda: np.empty(0))
 
     @classmethod
-    def of(cls, tested: Sequence[Tested], reach: int | None = None) -> "Evidence":
-        """Join the components by the weighted Simes rule, at each lag and in all."""
+    def of(
+        cls, tested: Sequence[Tested], reach: int | None = None, pooled: Sequence[Tested] = ()
+    ) -> "Evidence":
+        """Join the components by the weighted Simes rule, at each lag and in all.
+
+        The `pooled` ones are of all lags of one sign. If one of them leads, it sets the direction.
+        """
         if not tested:
             return cls(testable=False, lag_pvalues=np.ones(0 if reach is None else 2 * reach + 1))
-        lags = np.array([each.lag for each in tested])
-        weights, pvalues, correlations = np.array(
-            [(each.weight, each.pvalue, each.correlation) for each in tested]
-        ).T
-        every = np.arange(-(reach or 0), (reach or 0) + 1)
-        by_lag = np.array([simes(pvalues[lags == k], weights[lags == k]) for k in every])
-        strongest = np.array([correlations[lags == k].max(initial=0) for k in every])
-        best = np.lexsort([-strongest, by_lag])[0]
+        lags, weights, pvalues, correlations = np.array([*tested, *pooled]).T
+        every, leader = np.arange(-(reach or 0), (reach or 0) + 1), (pvalues / weights).argmin()
+        own = (lags == every[:, None]) & (np.arange(len(lags)) < len(tested))
+        by_lag = np.array([simes(pvalues[at], weights[at]) for at in own])
+        strongest = (own * correlations).max(axis=1)
+        opposed = (np.sign(every) != lags[leader]) & (leader >= len(tested))
+        best = np.lexsort([-strongest, by_lag, opposed])[0]
         return cls(
             pvalue=float(simes(pvalues, weights)),
             coefficient=float(strongest[best]),

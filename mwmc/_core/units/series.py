@@ -24,6 +24,8 @@ _TRENDS = (
     Pairing(Block.TREND, Block.TREND, 0.25),
     Pairing(Block.INNOVATION, Block.TREND, 0.25),
 )
+# An effect that is spread over many lags shows in none alone. This weight is on top of the others.
+_DISTRIBUTED = Pairing(Block.RECENT, Block.TREND, 0.2)
 # A series' own past goes this far back, with one lag for so many rows. The first lags may curve.
 _MOST_ORDER, _ROWS_A_LAG, _CURVED_LAGS = 10, 20, 3
 _BLOCKS = 100
@@ -89,13 +91,17 @@ def series_evidence(
         return found
 
     parts = list((execution if len(pieces) > 1 else execution.inline()).map(of_stretch, pieces))
-    lags, found = np.arange(series.reach + 1), list[Tested]()
+    lags, found, pooled = np.arange(series.reach + 1), list[Tested](), list[Tested]()
     # Near lags count most. Lag 0 is tested both ways.
     weights = np.where(lags, 1 / (1 + lags), 1 / 2)
     for key in dict.fromkeys(key for part in parts for key in part):
         sums = _joined([part[key] for part in parts if key in part])
-        found += tested(sums, (key[0] * lags).tolist(), key[1].weight * weights)
-    evidence, (stretch, of_x, of_y) = Evidence.of(found, series.reach), first[0]
+        sign, pairing = key
+        if pairing is _DISTRIBUTED:
+            pooled += tested(sums, [sign], pairing.weight * weights.sum(keepdims=True))
+        else:
+            found += tested(sums, (sign * lags).tolist(), pairing.weight * weights)
+    evidence, (stretch, of_x, of_y) = Evidence.of(found, series.reach, pooled), first[0]
     return evidence, stretch.aligned(x, y, evidence.lag, of_x if evidence.lag < 0 else of_y)
 
 
@@ -203,6 +209,11 @@ class _Stretch:
         places[times - times[0]] = np.arange(len(times))
         earlier = places[times - times[0] - np.arange(self.series.reach + 1)[:, None]]
         every = pairings(_TRENDS, x.keys(), y.places)
+        if Block.INNOVATION in x and y.places and len(earlier) > 2:
+            # Linearly declining weights, over the lags from 1.
+            recent = _lagged(x[Block.INNOVATION], earlier[1 : 1 + _MOST_ORDER])
+            declining = to_device(np.linspace(1, 0, recent.shape[1], endpoint=False), recent)
+            x[Block.RECENT], every = declining @ recent, [*every, _DISTRIBUTED]
         vs = {
             block: _Whitened.of(model.rest(y.rows[y.places[block], :]), blocks)
             for block in {each.response for each in every}
@@ -210,21 +221,24 @@ class _Stretch:
         spectra = {block: _spectrum(v.rows) for block, v in vs.items()}
         found: dict[Pairing, list[Sums]] = {pairing: [] for pairing in every}
         for block, rows in x.items():
-            padded, spectrum = (
-                xp.concat([rows, xp.zeros_like(rows[:, :1])], axis=1),
-                _spectrum(rows),
-            )
-            own = {
-                e: _bartlett(spectrum, spectra[e.response]) for e in every if e.predictor is block
-            }
-            for a, b in spans(len(earlier), execution.chunk // rows.size):
-                lagged = xp.reshape(_at(padded, earlier[a:b].ravel()), (-1, len(times)))
+            spectrum, own = _spectrum(rows), [each for each in every if each.predictor is block]
+            covariances = [_bartlett(spectrum, spectra[each.response]) for each in own]
+            count = 1 if block is Block.RECENT else len(earlier)
+            for a, b in spans(count, execution.chunk // rows.size):
+                lagged = xp.reshape(_lagged(rows, earlier[a:b]), (-1, len(times)))
                 lagged = xp.reshape(model.rest(lagged), (rows.shape[0], b - a, -1))
                 u = _Whitened.of(xp.permute_dims(lagged, (1, 0, 2)), blocks)
-                for pairing, covariance in own.items():
+                for pairing, covariance in zip(own, covariances, strict=True):
                     sums = _sums(u, vs[pairing.response], covariance / len(times), model.freedom)
                     found[pairing].append(sums)
         return {pairing: _at_all_lags(each) for pairing, each in found.items()}
+
+
+def _lagged(rows: FloatArray, places: Indices) -> FloatArray:
+    """Of shape (rows, lags, times). A place past the last gives 0."""
+    xp = namespace(rows)
+    padded = xp.concat([rows, xp.zeros_like(rows[:, :1])], axis=1)
+    return xp.reshape(_at(padded, places.ravel()), (rows.shape[0], *places.shape))
 
 
 def _model(terms: FloatArray) -> Model:
