@@ -103,6 +103,21 @@ METHODS = {
 }
 
 
+def coverage(options):
+    """How often the intervals hold the true slope of 0.5, and the trend of 3,000 clusters."""
+    header("Design", "slope", "trend")
+    for name in options.only:
+        rng, results = np.random.default_rng(0), []
+        for count in [3000] + [options.clusters] * options.replicates:
+            study = Study(rng, sizes_of(rng, count, options.unequal))
+            x, noise, z = (*DESIGNS[name](study), None)[:3]
+            results.append(mwmc.independence_test(x, x / 2 + noise, given=z, cluster=study.codes))
+        truths = 0.5, results[0].trend.estimate
+        sizes = [(each.slope, each.trend) for each in results[1:] if each.slope]
+        held = [[s.low <= t <= s.high for s, t in zip(pair, truths, strict=True)] for pair in sizes]
+        row(name, *(f"{share:.2f}" for share in np.mean(held, axis=0)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clusters", type=int, default=20)
@@ -111,7 +126,11 @@ def main():
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=["mwmc"])
     parser.add_argument("--replicates", type=int, default=400)
     parser.add_argument("--only", nargs="+", choices=DESIGNS, default=list(DESIGNS))
+    parser.add_argument("--coverage", action="store_true", help="of the intervals, instead")
     options = parser.parse_args()
+    if options.coverage:
+        coverage(options)
+        return
     header("Design", *(f"{method} at 0.05 (0.005)" for method in options.methods))
     for name in options.only:
         rng, found = np.random.default_rng(0), []

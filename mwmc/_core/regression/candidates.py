@@ -20,7 +20,7 @@ from .design import Design
 _SHORTLIST = 32
 # The best of all thresholds on a column gains by chance about as much as the best of this many
 # separate terms (Miller and Siegmund 1982).
-_THRESHOLDS = 8
+THRESHOLDS = 8
 # A step is screened as if this many more rows lay on its smaller side, so that outliers lose.
 _LEAST_SIDE = 5
 _CURVES = 6
@@ -112,7 +112,7 @@ def steps(residuals: FloatArray, parents: FloatArray, counts: Floats, design: De
     below -= below * below - _LEAST_SIDE / n
     gains /= below
     places, heights = to_host(xp.argmax(gains, axis=2)), to_host(xp.max(gains, axis=2))
-    penalties = penalty(counts * design.width * _THRESHOLDS)
+    penalties = penalty(counts * design.width * THRESHOLDS)
     best = _shortlist(heights / penalties[:, None], _SHORTLIST // 4)
     i, j = np.unravel_index(best, heights.shape)
     axes, last = rows_at(design.axes, j), to_device(places[i, j, None], residuals)

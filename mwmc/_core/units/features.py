@@ -24,6 +24,8 @@ _MOST_LINES = 64
 _MOST_DETAILED = 8
 # A curved fit that leaves less than this share of what a line leaves has found a formula.
 _FORMULA = 0.002
+# A bounded residual with this correlation to the residual needs no terms of its own.
+_ALIKE = 0.98
 # Only a fit that leaves this share of the degrees of freedom does not separate values by chance.
 _AMPLE = 0.9
 
@@ -147,11 +149,13 @@ class Features:
         rows = standardised(xp.concat(list(blocks.values())))
         ends = np.cumsum([0, *(block.shape[0] for block in blocks.values())]).tolist()
         if mains is not None and len(blocks) > 1:
+            bounded, others = rows[: ends[1], :], rows[ends[1] :, :]
+            alike = moments(bounded, standardised(rows_at(residuals, live))).diagonal()
+            if alike.min() < _ALIKE:  # outliers may have hidden terms
+                model = model.selected(_leading(bounded, _MOST_DETAILED), mains, fitted[0, :])
             # The mean of any function of the variable is likely to be a curve in its own mean.
-            model = model.selected(_leading(trend, _MOST_DETAILED), mains, fitted[0, :])
-            others = rows[ends[1] :, :]
             wider = model.selected(others, mains, fitted[0, :])
-            rows = xp.concat([rows[: ends[1], :], others - wider.fitted(others)])
+            rows = xp.concat([bounded, others - wider.fitted(others)])
         places = {block: slice(*pair) for block, pair in zip(blocks, pairwise(ends), strict=True)}
         return cls(rows, places, model.terms)
 

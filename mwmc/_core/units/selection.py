@@ -6,20 +6,31 @@ level. Here the rows are first weighted so that they are uncorrelated.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, as_floats, namespace, rows_at, to_device, to_host
+from ..arrays import (
+    FloatArray,
+    Floats,
+    Indices,
+    IntArray,
+    as_floats,
+    namespace,
+    rows_at,
+    to_device,
+    to_host,
+)
 from ..linalg import LEAST_VARIANCE, mean_squares, moments, orthonormal, whitener
-from ..regression.basis import curves_of, smooth_basis
-from ..regression.candidates import penalty
+from ..regression.basis import TIED_WITHIN, curves_of, smooth_basis
+from ..regression.candidates import THRESHOLDS, penalty
 
 # A linear map of functions of the sample that makes the rows' errors uncorrelated.
 Weighting: TypeAlias = Callable[[FloatArray], FloatArray]
 
 # These limits bound the time: smooth functions of one column and of all, the factors of
-# products, and the rounds of new products.
+# products, and the rounds of new steps and products.
 _MOST_EACH, _MOST_IN_ALL, _MOST_FACTORS, _MOST_ROUNDS = 22, 640, 64, 4
 _CURVES = 8
 # A term adds nothing reliable if the chosen ones explain all but this share of its variance.
@@ -41,6 +52,51 @@ class Candidates:
         orders = np.concatenate([1 + np.arange(size) for size in sizes])
         rows = namespace(bases[0]).concat(bases)
         return cls(rows, np.repeat(np.arange(len(sizes)), sizes), orders)
+
+    @classmethod
+    def each(cls, rows: FloatArray) -> "Candidates":
+        """With every row as a column of its own."""
+        return cls(rows, np.arange(rows.shape[0]), np.ones(rows.shape[0], dtype=np.int64))
+
+    def joined(self, other: "Candidates") -> "Candidates":
+        return Candidates(
+            namespace(self.rows).concat([self.rows, other.rows]),
+            np.concatenate([self.columns, other.columns + self.columns[-1] + 1]),
+            np.concatenate([self.orders, other.orders]),
+        )
+
+    def steps(self, residuals: FloatArray) -> FloatArray:
+        """For each column, the step at which the running sum of some residuals stands out most."""
+        xp, (lines, sorting, ordered, weights) = namespace(residuals), self._sorted
+        taken = xp.take(residuals, xp.reshape(sorting, (-1,)), axis=1)
+        running = xp.cumulative_sum(xp.reshape(taken, (-1, *sorting.shape)), axis=2)
+        best = xp.argmax(xp.max(running[..., :-1] ** 2, axis=0) * weights, axis=1)
+        return as_floats(lines > xp.take_along_axis(ordered, best[:, None], axis=1) + TIED_WITHIN)
+
+    def products(self, residuals: FloatArray) -> FloatArray:
+        """Each line or parabola, times the one with which it best matches some residuals."""
+        factors, variances = self._factors
+        matches = (to_host((residuals[:, None, :] * factors) @ factors.mT) ** 2).max(axis=0)
+        return factors * rows_at(factors, (matches / variances).argmax(axis=1))
+
+    @cached_property
+    def _sorted(self) -> tuple[FloatArray, IntArray, FloatArray, FloatArray]:
+        """The lines, their orders and sorted values, and 1 / the variance of each running sum."""
+        lines = rows_at(self.rows, np.flatnonzero(self.orders == 1))
+        xp, n = namespace(lines), lines.shape[1]
+        sorting = xp.argsort(lines, axis=1, stable=False)
+        ordered = xp.take_along_axis(lines, sorting, axis=1)
+        weights = to_device(1 / (np.arange(1.0, n) * np.arange(n - 1, 0, -1)), lines)
+        return lines, sorting, ordered, as_floats(xp.diff(ordered, axis=1) > TIED_WITHIN) * weights
+
+    @cached_property
+    def _factors(self) -> tuple[FloatArray, Floats]:
+        """The factors, and each product's mean square. A factor does not meet its own column."""
+        places = np.argsort(self.orders, kind="stable")
+        places = places[: min(np.count_nonzero(self.orders <= 2), _MOST_FACTORS)]
+        squares, columns = rows_at(self.rows, places) ** 2, self.columns[places]
+        variances = moments(squares, squares) + LEAST_VARIANCE
+        return rows_at(self.rows, places), np.where(columns == columns[:, None], np.inf, variances)
 
     def with_neighbours(self, place: int) -> Indices:
         """A term, its column's smoother ones and the next two.
@@ -82,7 +138,7 @@ class Model:
     def of(cls, terms: FloatArray, weigh: Weighting, dimensions: int) -> "Model":
         return cls(terms[:0, :], weigh, dimensions, terms[:0, :]).extended(terms)
 
-    @property
+    @cached_property
     def freedom(self) -> int:
         return self.dimensions - round(float(namespace(self.basis).sum(self.basis * self.basis)))
 
@@ -107,65 +163,45 @@ class Model:
     def selected(self, targets: FloatArray, mains: Candidates | None, index: FloatArray) -> "Model":
         """With the terms that any of the targets needs.
 
-        They are main effects, their products, and curves of the `index`, which is a first fit.
+        They are main effects, steps, products, and curves of the `index`, which is a first fit.
+        Each pays for the number of candidates that it is the best of, as in `regression.adaptive`.
         """
         if mains is None:
             return self
-        xp, weighted = namespace(targets), self.weigh(targets)
-        offered = Candidates.of([curves_of(index, _CURVES)])
-        offered = Candidates(
-            xp.concat([mains.rows, offered.rows]),
-            np.concatenate([mains.columns, offered.columns - 1]),
-            np.concatenate([mains.orders, offered.orders]),
-        )
-        searched = offered.orders * (mains.columns[-1] + 1.0) * targets.shape[0]
-        model = self._forward(weighted, offered, penalty(searched))
-        factors = np.argsort(mains.orders, kind="stable")[
-            : min(np.sum(mains.orders <= 2), _MOST_FACTORS)
-        ]
-        for _ in range(_MOST_ROUNDS if mains.columns[-1] else 0):
-            products = model._products(weighted, rows_at(mains.rows, factors), mains.rows)
-            searched = np.full(len(products.orders), len(factors) ** 2 / 2 * targets.shape[0])
-            before, model = model, model._forward(weighted, products, penalty(searched))
+        xp, weighted, model = namespace(targets), self.weigh(targets), self
+        curves, count = Candidates.of([curves_of(index, _CURVES)]), mains.columns[-1] + 1.0
+        for _ in range(_MOST_ROUNDS):
+            before = model = model._forward(weighted, mains, mains.orders * count)
+            # The first two targets guide the search, which keeps it quick.
+            leading = self.weigh(unit_rows(model.rest(weighted[: min(targets.shape[0], 2), :])))
+            steps, products = mains.steps(leading), mains.products(leading)
+            rivals = np.repeat(
+                [THRESHOLDS * count, products.shape[0] ** 2 / 2],
+                [steps.shape[0], products.shape[0]],
+            )
+            offered = curves.joined(Candidates.each(xp.concat([steps, products])))
+            model = model._forward(weighted, offered, np.append(curves.orders * count, rivals))
             if model is before:
                 break
-            model = model._forward(
-                weighted, offered, penalty(1.0 * offered.orders * (mains.columns[-1] + 1))
-            )
         return model
 
-    def _products(self, weighted: FloatArray, factors: FloatArray, mains: FloatArray) -> Candidates:
-        """Each factor times the one with which it best matches a target's residuals."""
-
-        residuals = self.weigh(unit_rows(self.rest(weighted)))
-        leading = residuals[: min(residuals.shape[0], 2), :]
-        matches = to_host((leading[:, None, :] * factors) @ factors.mT) ** 2
-        matches = matches.max(axis=0) / (
-            moments(factors * factors, factors * factors) + LEAST_VARIANCE
-        )
-        np.fill_diagonal(matches, 0)
-        rows = factors * rows_at(factors, matches.argmax(axis=1))
-        return Candidates(rows, np.arange(len(matches)), np.ones(len(matches), dtype=np.int64))
-
-    def _forward(self, weighted: FloatArray, offered: Candidates, penalties: Floats) -> "Model":
+    def _forward(self, weighted: FloatArray, offered: Candidates, rivals: Floats) -> "Model":
         """Add the term that most lowers a target's deviance, while that exceeds its penalty."""
         xp, n = namespace(weighted), weighted.shape[1]
-        rows, model, counted = unit_rows(self.weigh(offered.rows)), self, 0
-        left = to_host(xp.vecdot(rows, rows))
+        rows, model, new = self.weigh(offered.rows), self, self.basis
+        left, penalties = to_host(xp.vecdot(rows, rows)), penalty(rivals * weighted.shape[0])
+        least = np.maximum(_LEAST_TOLERANCE * left, LEAST_VARIANCE * n)
         while (freedom := model.freedom) > self.dimensions / 2:
-            shared = (
-                rows @ model.basis[counted:, :].mT
-                if counted < model.basis.shape[0]
-                else rows[:, :0]
-            )
-            left, counted = left - to_host(xp.vecdot(shared, shared)), model.basis.shape[0]
+            shared = rows @ new.mT
+            left -= to_host(xp.vecdot(shared, shared))
             residuals = unit_rows(model.rest(weighted))
-            explained = to_host(xp.max((rows @ residuals.mT) ** 2, axis=1)) / n
-            explained /= np.where(left > _LEAST_TOLERANCE * n, left, np.inf)
+            explained = to_host(xp.max((residuals @ rows.mT) ** 2, axis=0))
+            explained /= np.where(left > least, n * left, np.inf)
             gains = -freedom * np.log1p(-np.minimum(explained, 1 - LEAST_VARIANCE)) - penalties
             if gains.max() <= 0:
                 break
             places = offered.with_neighbours(int(gains.round(6).argmax()))
-            places = places[left[places] > _LEAST_TOLERANCE * n]
+            places = places[(left > least)[places]]
             model, left[places] = model.extended(rows_at(offered.rows, places)), 0
+            new = model.basis[-len(places) :, :]
         return model

@@ -315,6 +315,8 @@ def _at_all_lags(parts: Sequence[Sums]) -> Sums:
 
 def _joined(stretches: Sequence[Sums]) -> Sums:
     """The units of all stretches."""
+    if len(stretches) == 1:
+        return stretches[0]
     parts = [one for one in stretches if one.products.shape[2:] == stretches[0].products.shape[2:]]
     totals = ("response_squares", "variance", "freedom", "units")
     return Sums(
