@@ -80,7 +80,9 @@ def test_a_treatment_of_whole_subjects_needs_clusters():
     drawn = study()
     treated, age = drawn.treated(), drawn.between()
     table = {"arm": treated, "y": 2 * treated + age**2 + drawn.mixed(), "id": drawn.codes}
-    assert run("arm", "y", given={"age": age}, cluster="id", data=table).pvalue < 0.001
+    result = run("arm", "y", given={"age": age}, cluster="id", data=table)
+    assert result.pvalue < 0.001
+    assert 0 < result.slope.low < 2 < result.slope.high
     with pytest.raises(ValueError, match=r"arm is constant within every stratum of id.*cluster="):
         run("arm", "y", strata="id", data=table)
     with pytest.raises(ValueError, match="too few clusters: arm has 2"):
@@ -91,7 +93,7 @@ def test_strata_beside_clusters_are_no_dependence():
     drawn = study(unequal=False)
     for strata in (drawn.codes // 10, drawn.visit, drawn.codes):
         x, y = (3 * np.sin(strata) + drawn.mixed() for _ in range(2))
-        assert run(x, y, cluster=drawn.codes).pvalue < 0.001
+        assert run(x, y, cluster=drawn.codes).pvalue < 0.05
         assert run(x, y, cluster=drawn.codes, strata=strata).pvalue > 0.01
 
 
@@ -149,16 +151,20 @@ def test_series_hold_the_level():
     assert np.median([run(x, y, serial=True).pvalue for x, y, _ in samples]) < 0.001
 
 
-@pytest.mark.parametrize("link", ["linear", "quadratic", "sine", "spread"])
+@pytest.mark.parametrize("link", ["linear", "quadratic", "sine"])
 def test_the_lag_is_named_with_its_direction(link):
-    def strong(x, e):
-        return LINKS[link](3 * x, e) if link == "spread" else 4 * LINKS[link](x, e)
-
-    x, y, z = driven(np.random.default_rng(0), 500, DRIVERS["wave"], strong, memory=0)
+    rng = np.random.default_rng(0)
+    x, y, z = driven(rng, 500, DRIVERS["wave"], lambda x, e: 4 * LINKS[link](x, e), memory=0)
     forward, backward = run(x, y, given=z, serial=True), run(y, x, given=z, serial=True)
     assert (forward.lag, backward.lag) == (2, -2)
     assert forward.pvalue < 1e-4
     np.testing.assert_allclose(forward.lag_pvalues, backward.lag_pvalues[::-1], rtol=1e-5)
+
+
+def test_a_spread_that_follows_the_other_series_is_found():
+    shocks, e = np.random.default_rng(0).normal(size=(2, 500))
+    result = run(x := ar(shocks), ar(e * np.exp(np.roll(x, 2) / 3), 0.5), serial=True)
+    assert (result.lag, result.pvalue < 0.001) == (2, True)
 
 
 def test_lags_reach_across_missing_rows_and_stretches():

@@ -18,8 +18,9 @@ from .._core.effects.terms import Terms, terms, union
 from .._core.groups import Groups
 from .._core.regression.confounders import Confounders
 from .._core.regression.design import Design
-from .._inputs.columns import Column
-from .choice import conditioning
+from .._core.units.features import Lines
+from .._inputs.columns import Column, as_arrays
+from .choice import clusters_of, conditioning
 from .display import days_a_tick, in_order
 
 # A sieve holds about this many values. Longer samples are thinned, but to no fewer rows than this.
@@ -38,8 +39,12 @@ class Adjuster:
         strata: Sequence[Column],
         units: Indices | None,
     ) -> None:
-        self._variables, self._z = variables, conditioning(given, strata)
-        self._like = as_floats(next(variable[0].values for variable in variables if variable))
+        first = next(variable[0] for variable in variables if variable)
+        self._variables, self._like = variables, as_floats(first.values)
+        self._clusters = (
+            None if units is None or not given else clusters_of(units, given, strata, first)
+        )
+        self._z = (self._clusters and self._clusters.z) or conditioning(given, strata)
         self._units = None if units is None else Groups.of([to_device(units, self._like)])
         held = lru_cache(max(2, _SIEVE_VALUES // (8 * self._like.shape[0])))
         self._terms, self._sieve = held(self._terms_of), held(self._sieve_of)
@@ -112,6 +117,10 @@ class Adjuster:
 
     def _terms_of(self, j: int) -> list[Terms]:
         columns = self._variables[j]
+        if self._clusters and self._clusters.z:
+            # `terms` takes rows for independent, and would fit each cluster a level of its own.
+            spans = self._clusters.spans(Lines.of(*as_arrays(columns)), self._designs[0])
+            return [Terms((span,), span.basis[:0, :]) for span in spans]
         nominal = [column.kind == "nominal" for column in columns]
         return terms([as_floats(column.values) for column in columns], nominal, *self._designs)
 

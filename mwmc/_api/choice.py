@@ -109,7 +109,7 @@ def choose(
                     Option("strata", ...),
                 )
             )
-        return _clusters(codes, [*given, *_crossed(strata)], cluster[0])
+        return clusters_of(codes, given, strata, cluster[0])
     held = conditioning(given, strata)
     test = held if isinstance(held, Confounders) else Exchange(held)
     return Stratified(test, cells([c.values for c in strata]), given) if strata else test
@@ -145,10 +145,12 @@ def as_factor(codes: Indices, like: Column) -> Column:
     return Column("strata", to_device(codes, like.values), kind="nominal", labels=labels)
 
 
-def _clusters(codes: Indices, given: Sequence[Column], like: Column) -> Clusters:
+def clusters_of(
+    codes: Indices, given: Sequence[Column], strata: Sequence[Column], like: Column
+) -> Clusters:
     """Factors whose every category lies in one cluster are swept out, however many they have."""
     nested, others = list[Column](), list[Column]()
-    for column in filter(varies, given):
+    for column in filter(varies, [*given, *_crossed(strata)]):
         inside = column.kind == "nominal" and (
             cells([column.values, codes]).max() == cells([column.values]).max()
         )
@@ -260,7 +262,7 @@ def _stratified(
         if not some or units.max() + 1 < FEWEST_CLUSTERS:
             return {}
         like = variables[some[0][0]][0]
-        clusters = _clusters(units, [*choice.given, as_factor(units, like)], like)
+        clusters = clusters_of(units, choice.given, [as_factor(units, like)], like)
         return dict(zip(some, answers(clusters, variables, some, 0, 0, Execution()), strict=True))
 
     units = stretches(codes) if panels else codes

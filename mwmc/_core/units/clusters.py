@@ -10,10 +10,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..arrays import FloatArray, Floats, Indices, IntArray, namespace, to_device, to_host
 from ..execution import Execution, spans
 from ..groups import Groups, indicators
-from ..linalg import LEAST_VARIANCE, squared_norm, standardised
+from ..linalg import LEAST_VARIANCE, Span, squared_norm, standardised
 from ..regression.confounders import MANY_LEVELS, Confounders
 from .features import Block, Features, Lines, Pairing, pairings, whitening
 from .jackknife import Evidence, Sums, Tested, tested
@@ -21,6 +21,8 @@ from .selection import Candidates, Model, smooth_bases
 
 # Few clusters can show little but a trend, so it has most of the weight.
 _TREND = Pairing(Block.TREND, Block.TREND, 0.85)
+# Where most of the information lies within clusters, a dependence of their means alone is diluted.
+_OF_MEANS = (Pairing(Block.TREND, Block.TREND, 0.07), Pairing(Block.BEND, Block.TREND, 0.015))
 # The variance between clusters counts as at most this multiple of that within them.
 _LARGEST_RATIO = 1e6
 
@@ -54,6 +56,16 @@ class Clusters:
     def centred(self, rows: FloatArray) -> FloatArray:
         return self.strata.means_and_deviations(rows)[1] if self.strata else rows
 
+    def spans(self, lines: Lines, boxes: Sequence[IntArray]) -> list[Span]:
+        """In each box of rows, the span of the terms that a variable is adjusted for."""
+        terms = Fit.of(lines, self).features.terms if lines.rows.shape[0] else self.terms[0]
+        xp, found = namespace(terms), []
+        for rows in boxes:
+            strata = self.strata and Groups.of([xp.take(self.strata.codes, rows)])
+            inside = standardised(xp.take(terms, rows, axis=1))
+            found.append(Span(inside[:0, :], strata).extended(inside))
+        return found
+
 
 @dataclass(frozen=True)
 class Exchangeable:
@@ -74,12 +86,16 @@ class Exchangeable:
         if clusters.strata:
             return cls(clusters, True, groups.sizes * 0)
         if squared_norm(groups.means_and_deviations(values)[1]) <= LEAST_VARIANCE * n:
-            return cls(clusters, False, groups.sizes**-0.5)
+            return cls.of_means(clusters)
         within = squared_norm(groups.means_and_deviations(residuals)[1])
         noise = within / (n - groups.count) + LEAST_VARIANCE
         excess = squared_norm(residuals) - within - (groups.count - 1) * noise
         ratio = min(max(excess / (n - squared_norm(groups.sizes) / n) / noise, 0), _LARGEST_RATIO)
         return cls(clusters, True, (1 + groups.sizes * ratio) ** -0.5)
+
+    @classmethod
+    def of_means(cls, clusters: Clusters) -> "Exchangeable":
+        return cls(clusters, False, clusters.groups.sizes**-0.5)
 
     @property
     def dimensions(self) -> Indices:
@@ -133,13 +149,26 @@ def cluster_evidence(
     fits = {j: Fit.of(lines, clusters) for j, lines in variables.items() if lines.rows.shape[0]}
     found = []
     for x, y in pairs:
-        if x in fits and y in fits:
-            ways = _regressed(fits[x], fits[y], execution), _regressed(fits[y], fits[x], execution)
-            trends = [way.pop(_TREND) for way in ways if _TREND in way]
-            found.append(Evidence.of([*_either(trends), *ways[0].values(), *ways[1].values()]))
-        else:
-            found.append(Evidence())
+        constant = x not in fits or y not in fits
+        found.append(Evidence() if constant else Evidence.of(_tested(fits[x], fits[y], execution)))
         execution.advance(1 / len(pairs))
+    return found
+
+
+def _tested(x: Fit, y: Fit, execution: Execution) -> list[Tested]:
+    """Each variable on the other, with its own weights; and the same for the clusters' means."""
+    passes, clusters = [(pairings([_TREND]), y.weights, x.weights)], x.weights.clusters
+    if x.weights.within and y.weights.within and not clusters.strata:
+        means = Exchangeable.of_means(clusters)
+        passes.append((list(_OF_MEANS), means, means))
+    found = list[Tested]()
+    for every, of_y, of_x in passes:
+        ways = (
+            _regressed(x.features, y.features, of_y, every, execution),
+            _regressed(y.features, x.features, of_x, every, execution),
+        )
+        trends = [way.pop(every[0]) for way in ways if every[0] in way]
+        found += [*_either(trends), *ways[0].values(), *ways[1].values()]
     return found
 
 
@@ -155,10 +184,11 @@ def _either(trends: Sequence[Tested]) -> Sequence[Tested]:
     return [Tested(0, a.weight + b.weight, pvalue, max(a.correlation, b.correlation))]
 
 
-def _regressed(predictor: Fit, response: Fit, execution: Execution) -> dict[Pairing, Tested]:
-    """Both variables' terms are adjusted for: post-double-selection (Belloni et al. 2014)."""
-    x, y, weights = predictor.features, response.features, response.weights
-    if not (every := pairings([_TREND], x.places, y.places)):
+def _regressed(
+    x: Features, y: Features, weights: Exchangeable, every: Sequence[Pairing], execution: Execution
+) -> dict[Pairing, Tested]:
+    """y on x and the terms of both: post-double-selection (Belloni, Chernozhukov, Hansen 2014)."""
+    if not (every := [e for e in every if e.predictor in x.places and e.response in y.places]):
         return {}
     xp, groups = namespace(x.rows), weights.clusters.groups
     shared = weights.clusters.terms[0].shape[0]

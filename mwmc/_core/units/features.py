@@ -1,6 +1,6 @@
 """The functions of a variable that are tested, with what the adjustment explains taken out."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import pairwise
@@ -51,7 +51,7 @@ class Pairing(NamedTuple):
 
 
 # These share the weight that the trend leaves.
-NONLINEAR = (
+_NONLINEAR = (
     Pairing(Block.BEND, Block.TREND, 0.35),
     Pairing(Block.WAVES, Block.TREND, 0.2),
     Pairing(Block.TREND, Block.SPREAD, 0.2),
@@ -176,13 +176,10 @@ def _waves(values: FloatArray) -> FloatArray:
     return evaluate(Transform.CURVES, (2 * mid_ranks(values) + 1) / values.shape[0] - 1)
 
 
-def pairings(
-    trends: Sequence[Pairing], predictor: Collection[Block], response: Collection[Block]
-) -> list[Pairing]:
-    """The `trends`, and the other components for which the variables have the blocks."""
-    rest = 1 - sum(trend.weight for trend in trends)
-    every = [*trends, *(each._replace(weight=rest * each.weight) for each in NONLINEAR)]
-    return [each for each in every if each.predictor in predictor and each.response in response]
+def pairings(first: Sequence[Pairing]) -> list[Pairing]:
+    """These components, and then the others with the weight that is left."""
+    rest = 1 - sum(each.weight for each in first)
+    return [*first, *(each._replace(weight=rest * each.weight) for each in _NONLINEAR)]
 
 
 def whitening(rows: FloatArray) -> Floats:

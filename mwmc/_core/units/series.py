@@ -20,9 +20,12 @@ from .seasons import periods
 from .selection import Candidates, Model, smooth_bases
 
 # The level of x shows a weak effect best, and its innovation an effect among shared drivers.
-_TRENDS = (
-    Pairing(Block.TREND, Block.TREND, 0.25),
-    Pairing(Block.INNOVATION, Block.TREND, 0.25),
+_PAIRINGS = pairings(
+    [
+        Pairing(Block.TREND, Block.TREND, 0.25),
+        Pairing(Block.INNOVATION, Block.TREND, 0.25),
+        Pairing(Block.INNOVATION, Block.SPREAD, 0.04),
+    ]
 )
 # An effect that is spread over many lags shows in none alone. This weight is on top of the others.
 _DISTRIBUTED = Pairing(Block.RECENT, Block.TREND, 0.2)
@@ -195,6 +198,14 @@ class _Stretch:
             lag, of_x, of_y, np.arange(len(paired)) // -(-len(paired) // _BLOCKS), fits
         )
 
+    def _earlier(self, lags: Indices) -> Indices:
+        """For each lag and row, the place of the row that much earlier, or one past the last."""
+        times = self.series.times[self.rows] - self.series.times[self.rows[0]]
+        places = np.full(times[-1] + 1 + lags[-1], len(times))
+        places[times] = np.arange(len(times))
+        earlier: Indices = places[times - lags[:, None]]
+        return earlier
+
     def regressed(
         self, predictor: _Fit, response: _Fit, blocks: int, execution: Execution
     ) -> dict[Pairing, Sums]:
@@ -204,18 +215,26 @@ class _Stretch:
         if x and (at := predictor.innovation.places.get(Block.TREND)):
             x[Block.INNOVATION] = predictor.innovation.rows[at, :]
         model, times = _model(y.terms), self.series.times[self.rows]
-        # Each time's place among the rows. Absent times point past them, to a 0.
-        places = np.full(times[-1] - times[0] + 1 + self.series.reach, len(times))
-        places[times - times[0]] = np.arange(len(times))
-        earlier = places[times - times[0] - np.arange(self.series.reach + 1)[:, None]]
-        every = pairings(_TRENDS, x.keys(), y.places)
+        earlier = self._earlier(np.arange(self.series.reach + 1))
+        every = [e for e in _PAIRINGS if e.predictor in x and e.response in y.places]
         if Block.INNOVATION in x and y.places and len(earlier) > 2:
             # Linearly declining weights, over the lags from 1.
             recent = _lagged(x[Block.INNOVATION], earlier[1 : 1 + _MOST_ORDER])
             declining = to_device(np.linspace(1, 0, recent.shape[1], endpoint=False), recent)
             x[Block.RECENT], every = declining @ recent, [*every, _DISTRIBUTED]
+        # Calm and wild spells last, so spreads and shapes are also freed of the past spread.
+        of_spread = model
+        if at := y.places.get(Block.SPREAD):
+            past = _lagged(
+                xp.sum(y.rows[at, :], axis=0)[None, :],
+                self._earlier(1 + np.arange(self.series.order)),
+            )
+            of_spread = model.extended(past[0, ...])
         vs = {
-            block: _Whitened.of(model.rest(y.rows[y.places[block], :]), blocks)
+            block: _Whitened.of(
+                (model if block is Block.TREND else of_spread).rest(y.rows[y.places[block], :]),
+                blocks,
+            )
             for block in {each.response for each in every}
         }
         spectra = {block: _spectrum(v.rows) for block, v in vs.items()}
