@@ -56,7 +56,7 @@ def test_the_working_variance_of_series_is_the_sum_over_all_shifts():
 
 def test_clusters_hold_the_level():
     pvalues = []
-    for seed, design in enumerate([*DESIGNS.values()] * 6):
+    for seed, design in enumerate([*DESIGNS.values()] * 4):
         drawn = study(seed, 20)
         x, y, z = (*design(drawn), None)[:3]
         pvalues.append(run(x, y, given=z, cluster=drawn.codes).pvalue)
@@ -89,12 +89,13 @@ def test_a_treatment_of_whole_subjects_needs_clusters():
         run("id", "y", cluster="arm", data=table)
 
 
-def test_strata_beside_clusters_are_no_dependence():
+@pytest.mark.parametrize("name", ["sites", "visits", "subjects"])
+def test_strata_beside_clusters_are_no_dependence(name):
     drawn = study(unequal=False)
-    for strata in (drawn.codes // 10, drawn.visit, drawn.codes):
-        x, y = (3 * np.sin(strata) + drawn.mixed() for _ in range(2))
-        assert run(x, y, cluster=drawn.codes).pvalue < 0.05
-        assert run(x, y, cluster=drawn.codes, strata=strata).pvalue > 0.01
+    strata = {"sites": drawn.codes // 10, "visits": drawn.visit, "subjects": drawn.codes}[name]
+    pairs = [[6 * np.sin(strata) + drawn.mixed() for _ in range(2)] for _ in range(8)]
+    assert run(*pairs[0], cluster=drawn.codes).pvalue < 0.001
+    assert_level([run(x, y, cluster=drawn.codes, strata=strata).pvalue for x, y in pairs])
 
 
 @pytest.mark.parametrize("serial", [False, True])

@@ -72,11 +72,13 @@ class Sums:
         lags, count = self.products.shape[:2]
         totals = self.squares.sum(axis=1, keepdims=True)[..., None]
         sums, squares = self.products.sum(axis=1, keepdims=True), self.squares[..., None]
+        kept = np.maximum(1 - self.leverages, 1 / count)
         # How far each slope moves without the unit, times Σ u². Without any u left, it falls to 0.
-        alone = totals - squares <= LEAST_VARIANCE
-        moves = (self.products * totals - sums * squares) / np.where(alone, 1, totals - squares)
+        others = totals - squares / kept[:, None, None]
+        alone = others <= LEAST_VARIANCE
+        moves = (self.products * totals - sums * squares) / np.where(alone, 1, others)
         moves = np.where(alone, sums, moves).reshape(lags, count, -1)
-        moves *= np.sqrt((1 - 1 / count) / np.maximum(1 - self.leverages, 1 / count))[:, None]
+        moves *= np.sqrt((1 - 1 / count) / kept)[:, None]
         covariance = moves.mT @ moves if moves.shape[2] < count else moves @ moves.mT
         trace = np.trace(covariance, axis1=1, axis2=2) + _TINY
         degrees = (
