@@ -1,7 +1,7 @@
 """Power of `independence_test` at alpha = 0.05 beside dCor, HSIC and xi.
 
 Run `python -m benchmarks.power [FAMILY ...] [--replicates N]`; it prints Markdown. dCor and HSIC
-are hyppo's statistics with 199 permutations, computed here on the whole matrix for speed.
+are hyppo's statistics with 999 permutations, like ours, computed here on the whole matrix.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from .scenarios import SHAPES, SMALL_REAL, VECTORS, hyppo_simulations
 from .timing import header, row
 
 ALPHA = 0.05
-PERMUTATIONS = 199
+PERMUTATIONS = 999
 
 
 def distances(values):

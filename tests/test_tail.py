@@ -49,3 +49,9 @@ def test_it_is_the_p_value_unless_that_is_at_its_floor():
     result = mwmc.independence_test(x, y, rng=0)
     assert result.tail_pvalue == result.pvalue > 0.001
     assert tail(x, x * y) < 1e-4
+
+
+def test_outliers_that_meet_by_chance_do_not_outrank_overwhelming_evidence():
+    cells = mwmc.datasets.sachs()
+    for x, y in (("pip2", "pip3"), ("erk", "pka"), ("plc", "pip2")):
+        assert tail(cells[x], cells[y]) < 1e-8

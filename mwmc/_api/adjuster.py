@@ -16,17 +16,21 @@ from .._core.effects.sieve import ORDERS, Sieve
 from .._core.effects.strength import strength
 from .._core.effects.terms import Terms, terms, union
 from .._core.groups import Groups
+from .._core.linalg import centred, mean_squares
+from .._core.regression.basis import TIED_WITHIN
 from .._core.regression.confounders import Confounders
 from .._core.regression.design import Design
 from .._core.units.features import Lines
 from .._inputs.columns import Column, as_arrays
 from .choice import clusters_of, conditioning
-from .display import days_a_tick, in_order
+from .display import days_a_tick, in_order, is_measured
 
 # A sieve holds about this many values. Longer samples are thinned, but to no fewer rows than this.
 _SIEVE_VALUES, _FEWEST_THINNED = 2**22, 20_000
 # A regression fits the means of finer functions than this order too badly.
 _FINEST_REGRESSED = 8
+# A share of the variance.
+_LITTLE_LEFT = 0.2
 
 
 class Adjuster:
@@ -48,16 +52,17 @@ class Adjuster:
         self._units = None if units is None else Groups.of([to_device(units, self._like)])
         held = lru_cache(max(2, _SIEVE_VALUES // (8 * self._like.shape[0])))
         self._terms, self._sieve = held(self._terms_of), held(self._sieve_of)
+        self._columns, self._ties = held(self._columns_of), held(self._ties_of)
         self._scalar, self._adjustments = held(self._scalar_of), lru_cache(1)(self._adjustments_of)
 
     def strength(self, x: int, y: int) -> Estimate:
         return strength(*self._sieves(x, y))
 
     def trend(self, x: int, y: int) -> Estimate | None:
-        a, b = self._scalar(x), self._scalar(y)
-        if not (a and a.ties and b and b.ties):
+        if any(len(v) > 1 or v[0].kind == "nominal" for v in (self._variables[j] for j in (x, y))):
             return None
-        return trend(a.ties, b.ties, self.adjustments(x, y)[1])
+        pair = self._key(x, y)
+        return trend(self._ties(x, *pair), self._ties(y, *pair), self.adjustments(x, y)[1])
 
     def slope(self, x: int, y: int) -> Estimate | None:
         a, b = self._scalar(x), self._scalar(y)
@@ -70,7 +75,30 @@ class Adjuster:
 
     def adjustments(self, x: int, y: int) -> tuple[Adjustment, Adjustment]:
         """For the two variables' own means; and, with curves added, for other functions' means."""
-        return self._adjustments(*((x, y) if isinstance(self._z, Confounders) else ()))
+        return self._adjustments(*self._key(x, y))
+
+    def _key(self, x: int, y: int) -> tuple[int, ...]:
+        """What an adjustment depends on: the pair in a regression, and otherwise nothing."""
+        return (x, y) if isinstance(self._z, Confounders) else ()
+
+    def _columns_of(self, j: int, *pair: int) -> list[FloatArray]:
+        """What to rank: a column's values or, if z leaves little of them, its residuals.
+
+        The ranks of the values would then mostly tell of z, and distort the little that is left.
+        """
+        adjustment, found = self._adjustments(*pair)[0], []
+        for column in self._variables[j]:
+            found.append(as_floats(column.values))
+            if adjustment.confounded and is_measured(column):
+                scores = centred(robustly_standardised(found[-1])[0])
+                rest = adjustment.residuals(scores)
+                left = float(rest @ rest) / adjustment.freedom
+                if left < _LITTLE_LEFT * float(mean_squares(scores)):
+                    found[-1] = namespace(rest).round(rest / TIED_WITHIN)
+        return found
+
+    def _ties_of(self, j: int, *pair: int) -> Groups:
+        return Groups.of(self._columns(j, *pair))
 
     def _adjustments_of(self, *pair: int) -> tuple[Adjustment, Adjustment]:
         if not isinstance(self._z, Confounders):
@@ -92,7 +120,7 @@ class Adjuster:
         # Many functions on both sides would leave little that chance does not explain.
         room = thinned.unit_freedom
         most_lines = max(room * 4 // 5 if min(lines) <= 2 else room // 8, 1)
-        pair = (x, y) if isinstance(self._z, Confounders) else ()
+        pair = self._key(x, y)
         of_x, of_y = (
             self._sieve(j, most, min(most_lines, k), *pair)
             for j, k in zip((x, y), lines, strict=True)
@@ -101,7 +129,7 @@ class Adjuster:
 
     def _sieve_of(self, j: int, most_rows: int, most_lines: int, *pair: int) -> Sieve:
         rows, adjustment = self._adjustments(*pair)[1].thinned(most_rows)
-        columns = [_at(as_floats(column.values), rows) for column in self._variables[j]]
+        columns = [_at(values, rows) for values in self._columns(j, *pair)]
         nominal = [column.kind == "nominal" for column in self._variables[j]]
         finest = min(self._finest(j), adjustment.unit_freedom // 2)
         return Sieve.of(
@@ -143,20 +171,19 @@ class Adjuster:
 
 @dataclass(frozen=True)
 class _Scalar:
-    """One column's `values` in multiples of `unit`, and its `ties` if it has an order."""
+    """One column's `values` in multiples of `unit`."""
 
     values: FloatArray
     unit: float
-    ties: Groups | None
 
     @classmethod
     def of(cls, column: Column) -> "_Scalar | None":
         if column.kind == "nominal":
             two = len(column.labels) == 2
-            return cls(as_floats(in_order(column).values), 1, None) if two else None
+            return cls(as_floats(in_order(column).values), 1) if two else None
         values = as_floats(column.values)
         scores, scale = robustly_standardised(values)
-        return cls(scores, scale * days_a_tick(column), Groups.of([values]))
+        return cls(scores, scale * days_a_tick(column))
 
 
 def _lines(column: Column) -> int:

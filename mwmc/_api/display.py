@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._core.arrays import Indices, as_ints, gather, to_device
+from .._core.groups import MOST_DISCRETE_NUMBERS, count_distinct
 from .._inputs.columns import Column
 
 
@@ -28,6 +29,11 @@ def in_order(column: Column) -> Column:
     order = category_order(column)
     codes = gather(to_device(np.argsort(order), column.values), as_ints(column.values))
     return replace(column, values=codes, labels=tuple(column.labels[code] for code in order))
+
+
+def is_measured(column: Column) -> bool:
+    """Whether it has many numbers. The residuals of a few would mostly be a picture of z."""
+    return column.kind == "numeric" and count_distinct(column.values) > MOST_DISCRETE_NUMBERS
 
 
 def is_time(column: Column) -> bool:

@@ -9,14 +9,13 @@ import numpy as np
 from .._core.arrays import Floats, Indices, as_floats, namespace
 from .._core.bases.scaling import robustly_standardised
 from .._core.effects.regions import Wavelets, adjusted_scores
-from .._core.groups import MOST_DISCRETE_NUMBERS, count_distinct
 from .._core.omnibus.maximum import WaveletPairs
 from .._core.omnibus.variables import Binned
 from .._core.regression.additive import in_units
 from .._inputs.columns import Column
 from .adjuster import Adjuster
 from .choice import varies
-from .display import category_order, in_order
+from .display import category_order, in_order, is_measured
 from .effects import Effects
 from .regions import Regions, Scores, find_regions
 
@@ -66,16 +65,8 @@ class Study:
 
     @cached_property
     def adjusted_columns(self) -> list[list[bool]]:
-        """For x and for y, whether each column is shown less the confounders' effect.
-
-        The residuals of a few values would mostly be a picture of the confounders.
-        """
-
-        def measured(column: Column) -> bool:
-            many = count_distinct(column.values) > MOST_DISCRETE_NUMBERS
-            return column.kind == "numeric" and many
-
-        return [[self.conditioned and measured(c) for c in side] for side in (self.x, self.y)]
+        """For x and for y, whether each column is shown less the confounders' effect."""
+        return [[self.conditioned and is_measured(c) for c in side] for side in (self.x, self.y)]
 
     def adjusted(self, column: Column) -> Column:
         """The column's mean plus its residuals. Categories count by their place in order."""

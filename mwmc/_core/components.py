@@ -76,6 +76,8 @@ _OF_RANKS: dict[Transform, RankFunctions] = {
     Transform.CURVES: _waves,
 }
 PRODUCTS_OF_TRENDS = (Transform.PRODUCTS, Transform.LINE_BY_CONFOUNDER)
+# In the omnibus test these take the values as well as the ranks, so outliers move them.
+OF_VALUES = (Transform.TREND, Transform.PARABOLA, Transform.EDGES)
 OF_CATEGORIES = (Transform.CATEGORIES, Transform.BEST_CATEGORY)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import FloatArray, Floats, Indices, namespace
 from ..bases.feature_maps import centred_within
 from ..combination import harmonic_mean_statistic
-from ..components import Component, Transform, trend_factor, weighted_components
+from ..components import OF_VALUES, Component, Transform, trend_factor, weighted_components
 from ..execution import Execution
 from ..nulls.permutation.designs import Design, free_design, stratified_design
 from ..nulls.permutation.engine import Problem, resample
@@ -98,7 +98,9 @@ def permutation_test(
     design = exchange.design(problem, n_resamples + 1, rng)
 
     run = resample(problem, design, execution)
-    inverse, weights = inverse_pvalues(run.statistics), np.array([c.weight for c in components])
+    weights = np.array([c.weight for c in components])
+    heavy = np.array([c.component.x in OF_VALUES for c in components])
+    inverse = inverse_pvalues(run.statistics, heavy)
 
     local = next(i for i, each in enumerate(components) if each.component.x is Transform.WAVELETS)
     subtables, tables = problem.subtables, run.tables

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 
 # Statistics are squared z-scores, computed to about 1e-12. Closer than this share, they are ties.
 TIE = 1e-8
@@ -18,10 +18,16 @@ COMBINED_TIE = 1e-7
 # tenth. Overwhelming evidence in one statistic then outranks chance records in the others.
 TAIL_SHARE = 0.01
 GREATEST_EXPONENT = 600.0
+# A Pareto tail of this index starts as the exponential one does.
+PARETO_INDEX = 4.0
 
 
-def inverse_pvalues(statistics: Floats) -> Floats:
-    """1 / p for every entry, where p is the share of its row that is at least as large."""
+def inverse_pvalues(statistics: Floats, heavy: Mask | bool = False) -> Floats:
+    """1 / p for every entry, where p is the share of its row that is at least as large.
+
+    The rows that are `heavy` get a Pareto tail: two outliers that meet by chance can make such a
+    statistic huge, and must not outrank all evidence in the others.
+    """
     count, draws = statistics.shape
     order = np.argsort(statistics, axis=1)
     order += np.arange(count)[:, None] * draws
@@ -39,6 +45,8 @@ def inverse_pvalues(statistics: Floats) -> Floats:
         excess = ordered[rows, smaller[:, -top:].astype(np.int64)] - start
         spread_out = scale > 1e3 * TIE * (1 + np.abs(start))
         exponent = np.clip(excess / np.where(spread_out, scale, np.inf), 0, GREATEST_EXPONENT)
+        pareto = PARETO_INDEX * np.log1p(exponent / PARETO_INDEX)
+        exponent = np.where(np.reshape(heavy, (-1, 1)), pareto, exponent)
         fitted = inverse[:, -top, None] * np.exp(exponent)
         inverse[:, -top:] = np.where(spread_out, fitted, inverse[:, -top:])
     placed = np.empty(count * draws)
