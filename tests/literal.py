@@ -63,8 +63,10 @@ def permutations(design, n):
         for draw in range(design.per_round):
             moved = np.full(n, -1)
             for part in design.parts:
-                for cycle in range(part.count):
+                for cycle in range(part.count * part.bunches):
                     places = part.start + cycle * part.length + np.arange(part.length)
-                    moved[y_rows[places]] = np.roll(x_rows[places], -part.shifts[draw])
+                    moved[y_rows[places]] = np.roll(
+                        x_rows[places], -part.shifts[cycle % part.bunches, draw]
+                    )
             found.append(moved)
     return np.delete(found, design.dropped, axis=0)

@@ -94,7 +94,7 @@ class Study:
 
         The formula's p-values are not taken to be below `pvalue`, which is that of the whole test.
         """
-        if exact:
+        if exact and exact.pvalues is not None:
             x, y = (_places(s.columns, c) for s, c in ((exact.x, self.x), (exact.y, self.y)))
             tables = exact.correlations, exact.scores, exact.pvalues
             scores = Scores(*(table[np.ix_(x, y)] for table in tables))

@@ -23,7 +23,15 @@ _Shape: TypeAlias = int | tuple[int, ...]
 
 
 class Fft(Protocol):
-    def rfft(self, x: FloatArray, /, *, n: int | None = None, axis: int = -1) -> FloatArray: ...
+    def rfft(
+        self,
+        x: FloatArray,
+        /,
+        *,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Literal["backward", "ortho"] = "backward",
+    ) -> FloatArray: ...
     def irfft(self, x: FloatArray, /, *, n: int | None = None, axis: int = -1) -> FloatArray: ...
 
 
@@ -53,6 +61,7 @@ class Namespace(Protocol):
     int64: type[np.int64]
     float32: type[np.float32]
     float64: type[np.float64]
+    complex64: type[np.complex64]
 
     # Creation and types
     def arange(self, start: int, stop: int, /, *, dtype: _Int, device: object) -> IntArray: ...

@@ -16,6 +16,7 @@ Value_co = TypeVar("Value_co", covariant=True)
 # make a kernel's launch cheap beside its run.
 CPU_CHUNK = 2**19
 GPU_CHUNK = 2**26
+FEWEST_ROWS_A_CHUNK = 512
 LONGEST_PARALLEL_SORT = 2**23
 
 
@@ -62,6 +63,11 @@ class Execution:
 
     def inline(self) -> "Execution":
         return replace(self, threads=0)
+
+    def rows_a_chunk(self, features: int) -> int:
+        """For features that are passed over several times, and so need a nearer cache."""
+        # They are evaluated column by column, which costs more than the values in a shorter chunk.
+        return max(self.chunk // (4 * features), min(self.chunk, FEWEST_ROWS_A_CHUNK))
 
     def for_sorting(self, column: Array) -> "Execution":
         """A sort holds several copies of its column, so long columns are sorted one at a time."""

@@ -83,8 +83,8 @@ def test_pvalues_over_a_whole_orbit_hold_every_level(pair, length, rounds, data)
     """With ties, rows left over and cosets: each member of the orbit in turn is the sample."""
     x, y = pair
     n, count = len(x), len(x) // length - 1
-    fixed = Cycles(length * count, 1, n - length * count, np.zeros(length, dtype=int))
-    parts = (Cycles(0, length, count, np.arange(length)), fixed)
+    fixed = Cycles(length * count, 1, n - length * count, np.zeros((1, length), dtype=int))
+    parts = (Cycles(0, length, count, np.arange(length)[None]), fixed)
     starts = [np.arange(n), *(data.draw(row_orders(n)) for _ in range(rounds - 1))]
     sides = [np.array([v, np.abs(v - v.mean())]) for v in (x, y)]
     pvalues = []

@@ -1,9 +1,10 @@
 """Functions of a variable, evaluated a chunk of rows at a time, and their covariances."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import (
     Array,
@@ -12,12 +13,16 @@ from ..arrays import (
     Indices,
     IntArray,
     arange,
+    as_floats,
     gather,
     namespace,
+    row_major,
     to_device,
     to_host,
 )
 from ..execution import Execution, spans
+
+MOST_REMEMBERED_VALUES = 2**22
 
 
 @dataclass(frozen=True)
@@ -37,15 +42,28 @@ class Features:
         return int(self.anchor.shape[0])
 
 
-def tabulated(codes: IntArray, table: Floats) -> Features:
+def tabulated(codes: IntArray, table: NDArray[np.floating]) -> Features:
     """Row i has the features `table[:, codes[i]]`."""
-    xp, by_code = namespace(codes), to_device(np.ascontiguousarray(table.T), codes)
+    by_code = to_device(np.ascontiguousarray(table.T), codes)
+    return Features(len(table), lambda rows: _looked_up(by_code, gather(codes, rows)), codes)
 
-    def at(rows: IntArray) -> FloatArray:
-        values = gather(by_code, gather(codes, rows))
-        return xp.permute_dims(values, (rows.ndim, *range(rows.ndim)))
 
-    return Features(len(table), at, codes)
+def remembered(features: Features) -> Features:
+    """The same features, evaluated once for all rows if that takes little memory."""
+    if features.size * features.n > MOST_REMEMBERED_VALUES:
+        return features
+    by_row = row_major(features.at(arange(0, features.n, features.anchor)).T)
+    return replace(features, at=lambda rows: _looked_up(by_row, rows))
+
+
+def _looked_up(by_code: FloatArray, codes: IntArray) -> FloatArray:
+    values = gather(by_code, codes)
+    return namespace(values).permute_dims(values, (codes.ndim, *range(codes.ndim)))
+
+
+def in_single_precision(features: Features) -> Features:
+    xp = namespace(features.anchor)
+    return replace(features, at=lambda rows: xp.astype(features.at(rows), xp.float32, copy=False))
 
 
 def joined(parts: Sequence[Features]) -> Features:
@@ -108,6 +126,18 @@ def centred_within(features: Features, strata: Indices, execution: Execution) ->
     return Features(features.size, at, features.anchor)
 
 
+def sums_of_products(x: Features, y: Features, a: range, b: range, execution: Execution) -> Floats:
+    """Σ f g over the rows, for the features `a` of x and `b` of y."""
+
+    def of_chunk(span: tuple[int, int]) -> Floats:
+        rows = arange(*span, x.anchor)
+        f, g = as_floats(x.at(rows)[a.start : a.stop, :]), y.at(rows)[b.start : b.stop, :]
+        return to_host(f @ as_floats(g).T)
+
+    chunks = spans(x.n, execution.rows_a_chunk(max(x.size, y.size)))
+    return sum(execution.map(of_chunk, chunks), start=np.zeros((len(a), len(b))))
+
+
 def mean_and_covariance(
     features: Features, execution: Execution, *, diagonal: bool = False
 ) -> tuple[Floats, Floats]:
@@ -124,7 +154,7 @@ def mean_and_covariance(
         values -= mean[:, None]
         return span[1] - span[0], to_host(mean), products(values)
 
-    chunks = spans(n, execution.chunk // features.size)
+    chunks = spans(n, execution.rows_a_chunk(features.size))
     runner = execution if len(chunks) > 1 else execution.inline()
     seen, mean = 0, np.zeros(features.size)
     scatter = products(mean[:, None])

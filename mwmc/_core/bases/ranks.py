@@ -14,15 +14,18 @@ from ..arrays import (
     arange,
     as_floats,
     namespace,
+    on_host,
     to_device,
     to_host,
 )
+from ..execution import spans
 from ..groups import run_edges, run_starts, scattered
 
 # Up to this many rows, each distinct value has a bin to itself.
 RANK_BINS = 4096
 # Past that, this many quantiles each have a bin, and so do the values between each two of them.
 QUANTILES = 1024
+BISECTED_AT_ONCE = 2**15
 
 
 def mid_ranks(values: Array) -> FloatArray:
@@ -70,22 +73,41 @@ class Bins:
 def rank_bins(values: Array, *, merge: bool = True) -> Bins:
     """Bins in ascending order that never split a tie. Without `merge`, each value has its own."""
     xp, n = namespace(values), values.shape[0]
-    order = xp.argsort(values, stable=False)
-    ordered = xp.take(values, order)
     if n <= RANK_BINS or not merge:
+        order = xp.argsort(values, stable=False)
+        ordered = xp.take(values, order)
         starts = run_starts(ordered)
         cuts = to_host(xp.nonzero(starts)[0]) + 1
-        codes = xp.cumulative_sum(xp.astype(starts, xp.int64), include_initial=True)
+        order <<= 32
+        order += xp.cumulative_sum(xp.astype(starts, xp.int64), include_initial=True)
+        codes = scattered(order)
     else:
+        ordered = xp.sort(values, stable=False)
         cuts = _cuts(ordered)
-        codes = xp.searchsorted(to_device(cuts, values), arange(0, n, values), side="right")
+        codes = _bisected(xp.take(ordered, to_device(np.append(0, cuts), values)), values)
     edges = np.concatenate([[0], cuts, [n]])
     ends = to_device(np.concatenate([edges[:-1], edges[1:] - 1]), values)
     lowest, highest = to_host(as_floats(xp.take(ordered, ends))).reshape(2, -1)
-    del ordered
-    order <<= 32
-    order += codes
-    return Bins(values, scattered(order), edges[1:] - edges[:-1], lowest, highest)
+    return Bins(values, codes, edges[1:] - edges[:-1], lowest, highest)
+
+
+def _bisected(lowest: Array, values: Array) -> IntArray:
+    """Each value's bin, given the `lowest` value of each."""
+    xp, count = namespace(values), lowest.shape[0]
+    if not on_host(values):
+        return xp.searchsorted(lowest, values, side="right") - 1
+    # NumPy's search waits on a branch at every step. Bisecting many values at once does not.
+    steps = (count - 1).bit_length()
+    marks, codes = to_host(lowest)[np.arange(2**steps).clip(max=count - 1)], list[Indices]()
+    for span in spans(values.shape[0], BISECTED_AT_ONCE):
+        some = to_host(values)[slice(*span)]
+        found = np.zeros(len(some), dtype=np.int64)
+        for step in reversed(range(steps)):
+            above = marks[2**step :: 2 ** (step + 1)].take(found) <= some
+            found += found
+            found += above
+        codes.append(np.minimum(found, count - 1))
+    return np.concatenate(codes)
 
 
 def _cuts(ordered: Array) -> Indices:

@@ -27,7 +27,10 @@ def _box(offsets: FloatArray) -> FloatArray:
 def _hat(offsets: FloatArray) -> FloatArray:
     """The linear B-spline max(1 - |t|, 0) (Eq. 2)."""
     xp = namespace(offsets)
-    return xp.clip(1 - xp.abs(offsets), 0.0, 1.0)
+    values = xp.abs(offsets)
+    values *= -1
+    values += 1
+    return xp.clip(values, 0.0, 1.0)
 
 
 def _cubic(offsets: FloatArray) -> FloatArray:

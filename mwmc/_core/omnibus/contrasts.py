@@ -13,10 +13,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, namespace, to_device
+from ..arrays import FloatArray, Floats, namespace
 from ..bases.feature_maps import Features
 from ..components import AnyTransform
-from ..cross_products import transformed
+from ..cross_products import in_precision_of, transformed
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,14 @@ class Contrasts:
 
 @dataclass(frozen=True)
 class FeatureMap:
-    """A variable's features, which have mean 0, and the contrasts of each transform that it has."""
+    """A variable's features, which have mean 0, and the contrasts of each transform that it has.
+
+    `untested_wavelets` describe a variable that is too wide for its wavelets to be permuted.
+    """
 
     features: Features
     contrasts: Mapping[AnyTransform, Contrasts]
+    untested_wavelets: Contrasts | None = None
 
 
 def sum_of_squares(features: range, weights: Sequence[float] | Floats | None = None) -> Contrasts:
@@ -63,11 +67,15 @@ def sum_of_squares(features: range, weights: Sequence[float] | Floats | None = N
 def set_scores(tables: FloatArray, of_x: Contrasts, of_y: Contrasts, freedom: int) -> FloatArray:
     """The penalised sum of squares of each pair of sets, times the degrees of `freedom`."""
     sums = transformed(tables, of_x.coefficients, of_y.coefficients)
-    scores = transformed(sums * sums, of_x.sets, of_y.sets)
-    if of_x.penalties is not None or of_y.penalties is not None:
-        a, b = (np.zeros(1) if p is None else p for p in (of_x.penalties, of_y.penalties))
-        scores -= to_device(freedom * np.add.outer(a, b)[:, :, None], scores)
-    return scores
+    return penalised(transformed(sums * sums, of_x.sets, of_y.sets), of_x, of_y, freedom)
+
+
+def penalised(sums: FloatArray, of_x: Contrasts, of_y: Contrasts, freedom: int) -> FloatArray:
+    """Each pair of sets' sum of squares, less its penalties times the degrees of `freedom`."""
+    if of_x.penalties is None and of_y.penalties is None:
+        return sums
+    a, b = (np.zeros(1) if p is None else p for p in (of_x.penalties, of_y.penalties))
+    return sums - in_precision_of(sums, freedom * np.add.outer(a, b)[:, :, None])
 
 
 def statistic(tables: FloatArray, of_x: Contrasts, of_y: Contrasts, freedom: int) -> FloatArray:

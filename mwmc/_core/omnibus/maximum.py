@@ -12,9 +12,8 @@ import numpy as np
 
 from ..arrays import Floats, Indices, to_host
 from ..bases.wavelets import maxima_by_level, wavelet_system
-from ..cross_products import transformed
 from ..nulls.permutation.ranking import TIE
-from .contrasts import Contrasts, set_scores
+from .contrasts import Contrasts, penalised
 from .variables import Binned, wavelet_level
 
 
@@ -45,18 +44,20 @@ class WaveletPairs:
     correlations, scores
         Each pair's correlation, and its squared z-score less the penalties of its levels.
     maxima
-        Each permutation's greatest score, the sample's first.
+        Each permutation's greatest score, the sample's first. None if the variables are too wide.
     """
 
     x: Places
     y: Places
     correlations: Floats
     scores: Floats
-    maxima: Floats
+    maxima: Floats | None
 
     @cached_property
-    def pvalues(self) -> Floats:
+    def pvalues(self) -> Floats | None:
         """The share of permutations whose greatest score is at least the pair's."""
+        if self.maxima is None:
+            return None
         smaller = np.searchsorted(np.sort(self.maxima), self.scores - TIE * (1 + abs(self.scores)))
         return (len(self.maxima) - smaller) / len(self.maxima)
 
@@ -75,18 +76,21 @@ class WaveletPairs:
 
 def wavelet_pairs(
     table: Floats,
-    maxima: Floats,
+    maxima: Floats | None,
     contrasts: tuple[Contrasts, Contrasts],
     variables: tuple[Sequence[Binned], Sequence[Binned]],
     freedom: int,
 ) -> WaveletPairs:
     """From the sample's `table` of sums of products, and every permutation's greatest score."""
-    tables = table[:, :, None]
-    sums = to_host(transformed(tables, contrasts[0].coefficients, contrasts[1].coefficients))
+    of_x, of_y = (each.coefficients for each in contrasts)
+    sums = table if of_x is None else of_x @ table
+    sums = (sums if of_y is None else sums @ of_y.T)[:, :, None]
+    scores = to_host(penalised(sums * sums, *contrasts, freedom))[:, :, 0] / freedom
     return WaveletPairs(
         Places.of(variables[0]),
         Places.of(variables[1]),
         np.clip(sums[:, :, 0] / freedom, -1, 1),
-        to_host(set_scores(tables, *contrasts, freedom))[:, :, 0] / freedom,
-        maxima,
+        scores,
+        # The sample counts for each of its own pairs, whatever the permutations' precision.
+        None if maxima is None else np.append(scores.max(), maxima[1:]),
     )

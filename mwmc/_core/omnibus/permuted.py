@@ -5,30 +5,35 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, namespace
-from ..bases.feature_maps import centred_within
+from ..arrays import Array, FloatArray, Floats, Indices, namespace
+from ..bases.feature_maps import centred_within, in_single_precision, sums_of_products
 from ..combination import harmonic_mean_statistic
 from ..components import OF_VALUES, Component, Transform, trend_factor, weighted_components
 from ..execution import Execution
 from ..nulls.permutation.designs import Design, free_design, stratified_design
 from ..nulls.permutation.engine import Problem, resample
+from ..nulls.permutation.lengths import Workload
 from ..nulls.permutation.orientation import swapped
 from ..nulls.permutation.ranking import inverse_pvalues
 from .contrasts import Contrasts, FeatureMap, statistic
 from .maximum import WaveletPairs, wavelet_pairs
 from .tail import QuadraticForm, log_tail
+from .tiled import Side, tiled_statistics
 from .variables import (
     Binned,
     coordinates,
     feature_map,
     in_canonical_order,
     ranked_within,
+    seldom_tied,
     side_by_side,
     with_stratum_trends,
 )
 
 # The tail p-value looks at the trend, and at this many of the other components.
 TAIL_COMPONENTS = 2
+# Long or wide samples without many ties are permuted in float32.
+FEWEST_ROWS_IN_FLOAT32 = 2**17
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,9 @@ class Exchange:
 
     strata: Indices | None = None
 
-    def design(self, problem: Problem, draws: int, rng: np.random.Generator) -> Design:
-        like, workload = problem.x.anchor, problem.workload
+    def design(
+        self, like: Array, workload: Workload, draws: int, rng: np.random.Generator
+    ) -> Design:
         if self.strata is not None:
             return stratified_design(like, draws, workload, rng, strata=self.strata)
         return free_design(like, draws, workload, rng)
@@ -91,35 +97,53 @@ def permutation_test(
     swap = swapped(coordinates(x), coordinates(y), n, rng)
     x, y = (y, x) if swap else (x, y)
     freedom = n - (1 if strata is None else int(strata.max()) + 1)
-    problem, components = _problem(_feature_maps(x, y, strata, rng, execution.portion(0)), freedom)
+    untied = strata is None and seldom_tied([*x, *y])
+    long = untied and n >= FEWEST_ROWS_IN_FLOAT32
+    maps = _feature_maps(x, y, strata, rng, execution.portion(0), long)
+    problem, components = _problem(maps, freedom)
     features = problem.x, problem.y
     if strata is not None:
         problem = replace(problem, y=centred_within(problem.y, strata, execution))
-    design = exchange.design(problem, n_resamples + 1, rng)
+    workload = problem.workload.in_tiles_if_smaller(n * (problem.x.size + problem.y.size))
+    design = exchange.design(problem.x.anchor, workload, n_resamples + 1, rng)
 
-    run = resample(problem, design, execution)
+    observed: dict[tuple[range, range], Floats] = {}
+    if workload.tiled:
+        of_x = Side.of(problem.x, [each.x for each in components], untied)
+        of_y = Side.of(problem.y, [each.y for each in components], untied)
+        statistics = tiled_statistics(of_x, of_y, freedom, design, execution)
+    else:
+        if long:
+            problem = replace(
+                problem, x=in_single_precision(problem.x), y=in_single_precision(problem.y)
+            )
+        run = resample(problem, design, execution)
+        statistics = run.statistics
+        observed = dict(zip(dict.fromkeys(c.ranges for c in components), run.tables, strict=True))
     weights = np.array([c.weight for c in components])
     heavy = np.array([c.component.x in OF_VALUES for c in components])
-    inverse = inverse_pvalues(run.statistics, heavy)
+    inverse = inverse_pvalues(statistics, heavy)
+
+    def table(of_x: Contrasts, of_y: Contrasts, execution: Execution) -> Floats:
+        """The sample's sums of products."""
+        if (ranges := (of_x.features, of_y.features)) in observed:
+            return observed[ranges]
+        return sums_of_products(problem.x, problem.y, *ranges, execution)
 
     local = next(i for i, each in enumerate(components) if each.component.x is Transform.WAVELETS)
-    subtables, tables = problem.subtables, run.tables
-    pairs = wavelet_pairs(
-        tables[subtables.index(_subtable(components[local].ranges))],
-        run.statistics[local],
-        (components[local].x, components[local].y),
-        (x, y),
-        freedom,
-    )
-    promise = np.lexsort([run.statistics[:, 0], weights * inverse[:, 0]])[::-1]
+    untested = [each.untested_wavelets for each in maps[0]]
+    wavelets = untested[0] or components[local].x, untested[1] or components[local].y
+    maxima = None if any(untested) else statistics[local]
+    pairs = wavelet_pairs(table(*wavelets, execution), maxima, wavelets, (x, y), freedom)
+    promise = np.lexsort([statistics[:, 0], weights * inverse[:, 0]])[::-1]
 
     def tail() -> float:
         chosen = _tail_components(components, promise)
         sizes, total = (features[0].size, features[1].size), sum(c.weight for c in components)
-        own = [tables[subtables.index(_subtable(c.ranges))] for c in chosen]
+        own = [table(c.x, c.y, Execution()) for c in chosen]
         forms = [
-            QuadraticForm.best_of(table, (c.x, c.y), sizes, c.weight / total, freedom)
-            for c, table in zip(chosen, own, strict=True)
+            QuadraticForm.best_of(sums, (c.x, c.y), sizes, c.weight / total, freedom)
+            for c, sums in zip(chosen, own, strict=True)
         ]
         return log_tail(forms, *features, strata, freedom)
 
@@ -150,11 +174,13 @@ def _feature_maps(
     strata: Indices | None,
     rng: np.random.Generator,
     execution: Execution,
+    single: bool = False,
 ) -> list[tuple[FeatureMap, FeatureMap]]:
     """Those of x and y as they are and, with strata, of their ranks within each stratum too."""
 
     def both(x: Sequence[Binned], y: Sequence[Binned]) -> tuple[FeatureMap, FeatureMap]:
-        return feature_map(x, y, strata, rng, execution), feature_map(y, x, strata, rng, execution)
+        of_x = feature_map(x, y, strata, rng, execution, single)
+        return of_x, feature_map(y, x, strata, rng, execution, single)
 
     if strata is None:
         return [both(x, y)]

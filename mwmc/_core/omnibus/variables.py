@@ -88,21 +88,35 @@ def wavelet_level(columns: Sequence[Binned]) -> int:
     return level
 
 
+def seldom_tied(columns: Sequence[Binned]) -> bool:
+    """Whether the columns have so many values that two permutations' statistics hardly ever tie.
+
+    Rounding matters to a permutation test only in that it parts ties, so float32 will then do.
+    """
+    n = columns[0].bins.codes.shape[0]
+    return n >= 100 and all(not c.nominal and 10 * c.bins.counts.max() <= n for c in columns)
+
+
 def feature_map(
     columns: Sequence[Binned],
     other: Sequence[Binned],
     strata: Indices | None,
     rng: np.random.Generator,
     execution: Execution,
+    single: bool = False,
 ) -> FeatureMap:
-    """The feature map of a variable that is tested against the columns `other`."""
+    """The feature map of a variable that is tested against the columns `other`.
+
+    With `single`, the features of a single column are in float32.
+    """
     level = wavelet_level(columns)
     tables = [_table(column, level, strata) for column in columns]
     codes = [column.bins.codes for column in columns]
     if len(columns) > 1:
         return vector_feature_map(codes, tables, sum(c.width for c in other), rng, execution)
     contrasts = as_vector(tables[0], columns[0].nominal) if len(other) > 1 else tables[0].contrasts
-    return FeatureMap(tabulated(codes[0], tables[0].table), contrasts)
+    table = tables[0].table.astype(np.float32) if single else tables[0].table
+    return FeatureMap(tabulated(codes[0], table), contrasts)
 
 
 def _table(column: Binned, level: int, strata: Indices | None) -> Tabulated:

@@ -11,8 +11,15 @@ from operator import mul
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, IntArray, as_ints, namespace, to_device
-from ..bases.feature_maps import Features, centred_at, joined, mean_and_covariance, tabulated
+from ..arrays import FloatArray, Floats, Indices, IntArray, as_ints, namespace, row_major, to_device
+from ..bases.feature_maps import (
+    Features,
+    centred_at,
+    joined,
+    mean_and_covariance,
+    remembered,
+    tabulated,
+)
 from ..components import AnyTransform, Transform, rank_functions
 from ..execution import Execution
 from ..linalg import correlation_whitener, inverse_deviations
@@ -21,6 +28,8 @@ from .contrasts import Contrasts, FeatureMap, sum_of_squares
 
 # Products of scores are taken while their table with the other variable has this many entries.
 MOST_PRODUCT_ENTRIES = 2**14
+# Wavelets are permuted while the scores of x and of y make no more than this many pairs.
+MOST_PAIRS_WITH_WAVELETS = 2**14
 # Products of three columns find parity. They are taken while there are no more than this many.
 MOST_TRIPLES = 128
 # Products meet the other variable's products if neither has more than this many.
@@ -54,9 +63,8 @@ def vector_feature_map(
     def of_each(spans: Sequence[range]) -> Features:
         """These features of each column."""
         tables = (c.table[span.start : span.stop] for c, span in zip(columns, spans, strict=True))
-        return joined(
-            [tabulated(*pair) for pair in zip(codes, tables, strict=True) if len(pair[1])]
-        )
+        each = [tabulated(*pair) for pair in zip(codes, tables, strict=True) if len(pair[1])]
+        return remembered(joined(each))
 
     own = [score_features(column) for column in columns]
     scores = of_each(own)
@@ -66,6 +74,20 @@ def vector_feature_map(
     contrasts[Transform.BEST_COLUMN] = Contrasts(at)
     whitener = correlation_whitener(covariance, WHITENING_RIDGE)
     contrasts[Transform.WHITENED] = Contrasts(at, whitener, np.ones((1, len(at))))
+
+    owners = np.repeat(np.arange(len(columns)), [len(span) for span in own])
+    joint = _joint_features(scores, covariance, owners, MOST_PRODUCT_ENTRIES // other_width, rng)
+    mean, variances = mean_and_covariance(joint, execution, diagonal=True)
+    at = add(centred_at(joint, mean, inverse_deviations(variances)))
+    # Absolute values count among the products, in place of each score's product with itself.
+    absolute, products, kernel = at[: scores.size], at[:-KERNEL_FEATURES], at[-KERNEL_FEATURES:]
+    contrasts[Transform.NORM] = Contrasts(absolute, np.ones((1, len(absolute))))
+    contrasts[Transform.ABSOLUTE_VALUES] = sum_of_squares(absolute)
+    contrasts[Transform.PRODUCTS] = sum_of_squares(products)
+    contrasts[Transform.BEST_PRODUCT] = Contrasts(products)
+    if len(products) <= FEW_PRODUCTS:
+        contrasts[Transform.FEW_PRODUCTS] = sum_of_squares(products)
+    contrasts[Transform.KERNEL] = sum_of_squares(kernel)
 
     wavelets = [column.contrasts[Transform.WAVELETS] for column in columns]
     at = add(of_each([each.features for each in wavelets]))
@@ -81,20 +103,14 @@ def vector_feature_map(
         sums = [column.contrasts[functions] for column in columns]
         contrasts[functions] = _sum_of(add(of_each([each.features for each in sums])), sums)
 
-    owners = np.repeat(np.arange(len(columns)), [len(span) for span in own])
-    joint = _joint_features(scores, covariance, owners, MOST_PRODUCT_ENTRIES // other_width, rng)
-    mean, variances = mean_and_covariance(joint, execution, diagonal=True)
-    at = add(centred_at(joint, mean, inverse_deviations(variances)))
-    # Absolute values count among the products, in place of each score's product with itself.
-    absolute, products, kernel = at[: scores.size], at[:-KERNEL_FEATURES], at[-KERNEL_FEATURES:]
-    contrasts[Transform.NORM] = Contrasts(absolute, np.ones((1, len(absolute))))
-    contrasts[Transform.ABSOLUTE_VALUES] = sum_of_squares(absolute)
-    contrasts[Transform.PRODUCTS] = sum_of_squares(products)
-    contrasts[Transform.BEST_PRODUCT] = Contrasts(products)
-    if len(products) <= FEW_PRODUCTS:
-        contrasts[Transform.FEW_PRODUCTS] = sum_of_squares(products)
-    contrasts[Transform.KERNEL] = sum_of_squares(kernel)
-    return FeatureMap(joined(parts), contrasts)
+    if scores.size * other_width <= MOST_PAIRS_WITH_WAVELETS:
+        return FeatureMap(joined(parts), contrasts)
+    # Here a column's wavelets are those of level 0, which span its line and its kink. Its score and
+    # the absolute value are much the same functions, and their tables are computed anyway.
+    both, untested = range(absolute.stop), contrasts[Transform.WAVELETS]
+    contrasts[Transform.WAVELETS] = Contrasts(both)
+    contrasts[Transform.SMOOTH] = sum_of_squares(both, np.repeat([1, 1 / 2], scores.size))
+    return FeatureMap(joined(parts), contrasts, untested)
 
 
 def as_vector(column: Tabulated, nominal: bool) -> dict[AnyTransform, Contrasts]:
@@ -171,7 +187,7 @@ def _joint_features(
 
     def at(rows: IntArray) -> FloatArray:
         z = xp.reshape(scores.at(rows), (width, -1))
-        base = z if directions is None else directions @ z
+        base = row_major(z) if directions is None else directions @ z
         products = [reduce(mul, (xp.take(base, i, axis=0) for i in each)) for each in on_device]
         values = xp.concat([xp.abs(z), *products, xp.cos(waves @ z + phases)])
         return xp.reshape(values, (-1, *rows.shape))

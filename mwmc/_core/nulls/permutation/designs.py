@@ -12,11 +12,11 @@ permutations, TEST 27.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Array, Indices
-from ...execution import spans
+from ...arrays import Array, Floats, Indices, Mask
 from .lengths import Workload, cheapest_length
 from .orderings import Orderings, shuffles, stored
 
@@ -29,7 +29,10 @@ STRATA_FREEDOM = 128
 
 @dataclass(frozen=True)
 class Cycles:
-    """`count` cycles laid end to end from place `start`, which all move by the same `shifts`."""
+    """Cycles laid end to end from place `start`, and dealt in turn into bunches of `count`.
+
+    A bunch moves as one: `shifts` has a row for each bunch, and a column for each permutation.
+    """
 
     start: int
     length: int
@@ -37,8 +40,18 @@ class Cycles:
     shifts: Indices
 
     @property
+    def bunches(self) -> int:
+        return len(self.shifts)
+
+    @cached_property
     def takes_every_shift_in_turn(self) -> bool:
-        return len(self.shifts) == self.length and bool(np.all(self.shifts[1:] > self.shifts[:-1]))
+        return np.array_equal(self.shifts, [np.arange(self.length)])
+
+    @cached_property
+    def indicators(self) -> Floats:
+        """Whether each permutation (a column) takes each shift of each bunch (a row)."""
+        taken: Mask = self.shifts[:, None] == np.arange(self.length)[:, None]
+        return taken.reshape(-1, self.shifts.shape[1]).astype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -57,7 +70,7 @@ class Design:
 
     @property
     def per_round(self) -> int:
-        return len(self.parts[0].shifts)
+        return int(self.parts[0].shifts.shape[1])
 
     @property
     def draws(self) -> int:
@@ -81,25 +94,29 @@ def stratified_design(
     n, sizes = len(strata), np.bincount(strata)
     starts = _cycle_starts(sizes, workload.longest_cycle)
     places = np.concatenate([(at[:, None] + np.arange(k)).ravel() for k, at in starts.items()])
-    bunches, start = [], 0
-    for length, at in starts.items():
-        wanted = (
-            math.ceil(STRATA_FREEDOM * len(at) / n * length / (length - 1)) if length > 1 else 1
-        )
-        for first, last in spans(len(at), -(-len(at) // wanted)):
-            bunches.append((start + first * length, length, last - first))
-        start += length * len(at)
+    bunches = {
+        length: min(len(at), math.ceil(STRATA_FREEDOM * len(at) / n * length / (length - 1)))
+        for length, at in starts.items()
+        if length > 1
+    }
     # A round takes no more than the root of the group's order, so its draws seldom coincide.
-    order_of_group = min(math.prod(length for _, length, _ in bunches), workload.longest_cycle**2)
+    order_of_group = min(math.prod(k**m for k, m in bunches.items()), workload.longest_cycle**2)
     most = max(*starts, min(math.isqrt(order_of_group), STRATUM_CYCLES[0]))
     rounds, per_round, dropped = _rounds(draws, most, rng)
-    parts = tuple(Cycles(*bunch, _shifts(bunch[1], per_round, rng)) for bunch in bunches)
+    parts, start = [], 0
+    for length, at in starts.items():
+        shifts = _shifts(length, bunches.get(length, 1), per_round, rng)
+        count, left = divmod(len(at), len(shifts))
+        parts.append(Cycles(start, length, count, shifts))
+        start += length * len(at)
+        if left:
+            parts.append(Cycles(start - left * length, length, 1, shifts[:left]))
 
     def cosets(count: int) -> Orderings:
         keys = (strata << 32) + rng.integers(2**32, size=(count, n))
         return stored(np.argsort(keys, axis=1).take(places, axis=1), like)
 
-    return Design(parts, cosets(1), cosets, rounds, dropped)
+    return Design(tuple(parts), cosets(1), cosets, rounds, dropped)
 
 
 def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
@@ -119,8 +136,8 @@ def _equal_cycles(
     n: int, length: int, count: int, per_round: int, rng: np.random.Generator
 ) -> tuple[Cycles, ...]:
     """`count` cycles of this length, and the rows left over as cycles of length 1."""
-    shifts = np.arange(length) if per_round == length else _shifts(length, per_round, rng)
-    fixed = Cycles(length * count, 1, n - length * count, np.zeros(per_round, dtype=np.int64))
+    shifts = np.arange(length)[None] if per_round == length else _shifts(length, 1, per_round, rng)
+    fixed = Cycles(length * count, 1, n - length * count, np.zeros((1, per_round), dtype=np.int64))
     return (Cycles(0, length, count, shifts), fixed)[: 2 if fixed.count else 1]
 
 
@@ -137,8 +154,9 @@ def _rounds(draws: int, most: int, rng: np.random.Generator) -> tuple[int, int, 
     return rounds, per_round, 1 + np.sort(rng.choice(total - 1, total - draws, replace=False))
 
 
-def _shifts(length: int, count: int, rng: np.random.Generator) -> Indices:
+def _shifts(length: int, bunches: int, count: int, rng: np.random.Generator) -> Indices:
     """Random shifts, drawn without replacement as far as possible, less the first: it becomes 0."""
-    picks = rng.permutation(max(length, count))[:count]
-    shifts: Indices = (picks - picks[0]) % length
+    picks = rng.permuted(np.tile(np.arange(max(length, count)) % length, (bunches, 1)), axis=1)
+    shifts: Indices = picks[:, :count] - picks[:, :1]
+    shifts += length * (shifts < 0)
     return shifts

@@ -1,21 +1,19 @@
-"""Statistics of every permutation in a design, by FFT.
-
-Shifting x along a cycle turns the sums of products of features, sum_t f(x[t + s]) g(y[t]), into a
-circular cross-correlation, which one FFT gives for all shifts s together.
-"""
+"""Statistics of every permutation in a design, from tables that are summed over chunks of rows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
 
-from ...arrays import FloatArray, Floats, IntArray, namespace, row_major, to_device, to_host
+from ...arrays import Array, FloatArray, Floats, as_floats, namespace, to_host
 from ...bases.feature_maps import Features
 from ...execution import Execution, spans
 from .designs import Cycles, Design
 from .lengths import Workload
 from .orderings import Orderings, stacked
+from .spectra import at_shifts, products, spectra
 
 # The features of x, and those of y, whose sums of products make one table.
 Subtable: TypeAlias = tuple[slice, slice]
@@ -53,19 +51,12 @@ class Resampled:
 
 
 def resample(problem: Problem, design: Design, execution: Execution) -> Resampled:
-    longest = max(design.per_round, *(part.length for part in design.parts))
+    longest = max(design.per_round, *(part.length * part.bunches for part in design.parts))
     per_round = max(problem.x.n * problem.x.size, longest * problem.workload.entries)
     batches = spans(design.rounds, execution.chunk // per_round)
     # Threads share out the batches of a short sample, and the chunks of a long one.
     by_batch = len(batches) > 1 and problem.x.n * problem.x.size <= execution.chunk
     outer, inner = (execution, execution.inline()) if by_batch else (execution.inline(), execution)
-
-    def orders() -> Iterator[tuple[int, int, Orderings]]:
-        for first, last in batches:
-            own = [design.order] if first == 0 else []
-            fresh = last - first - len(own)
-            cosets = [design.cosets(fresh)] if fresh else []
-            yield first, last, stacked(own + cosets, problem.x.anchor)
 
     def of_batch(batch: tuple[int, int, Orderings]) -> tuple[Floats, list[Floats]]:
         first, last, x_orders = batch
@@ -78,11 +69,29 @@ def resample(problem: Problem, design: Design, execution: Execution) -> Resample
         return values, own
 
     statistics, observed, filled = np.empty((problem.count, design.draws)), [], 0
-    for values, own in outer.map(of_batch, orders()):
+    for values, own in outer.map(of_batch, orders_of_x(design, batches, problem.x.anchor)):
         statistics[:, filled : filled + values.shape[1]] = values
         filled += values.shape[1]
         observed += own
     return Resampled(statistics, observed)
+
+
+def orders_of_x(
+    design: Design, batches: Sequence[tuple[int, int]], like: Array
+) -> Iterator[tuple[int, int, Orderings]]:
+    """For each batch, its first round, the one after its last, and their orders of x."""
+    for first, last in batches:
+        own = [design.order] if first == 0 else []
+        fresh = last - first - len(own)
+        yield first, last, stacked(own + ([design.cosets(fresh)] if fresh else []), like)
+
+
+def chunks_of(part: Cycles, rows: int) -> list[tuple[int, int]]:
+    """Spans of about so many places, each with the same whole number of cycles of every bunch."""
+    step = part.length * part.bunches
+    return [
+        (part.start + a * step, part.start + b * step) for a, b in spans(part.count, rows // step)
+    ]
 
 
 def _tables(
@@ -92,45 +101,39 @@ def _tables(
     xp = namespace(problem.x.anchor)
     totals: list[FloatArray] = []
     for part in design.parts:
-        spectra = _summed_spectra(problem, design, x_orders, part, execution)
-        totals = _added(totals, _at_shifts(spectra, part))
-    return [xp.reshape(total, (*total.shape[:2], -1)) for total in totals]
-
-
-def _at_shifts(spectra: list[FloatArray], part: Cycles) -> list[FloatArray]:
-    """The inverse transforms, at the shifts that these cycles take."""
-    xp = namespace(spectra[0])
-    if part.length == 1:  # rows that stay put add the same to every shift
-        return [xp.real(spectrum) for spectrum in spectra]
-    tables = [xp.fft.irfft(row_major(spectrum), n=part.length, axis=-1) for spectrum in spectra]
-    if part.takes_every_shift_in_turn:
-        return tables
-    shifts = to_device(part.shifts, tables[0])
-    return [xp.take(table, shifts, axis=-1) for table in tables]
+        each = _summed_spectra(problem, design, x_orders, part, execution)
+        # One inverse transform serves all the subtables.
+        cross = xp.concat([xp.reshape(s, (-1, *s.shape[2:])) for s in each])
+        cross *= part.length
+        totals = _added(totals, [as_floats(at_shifts(cross, part))])
+    shapes = [s.shape[:2] for s in each]
+    ends = pairwise(accumulate((a * b for a, b in shapes), initial=0))
+    return [
+        xp.reshape(totals[0][start:stop, ...], (*shape, -1))
+        for (start, stop), shape in zip(ends, shapes, strict=True)
+    ]
 
 
 def _summed_spectra(
     problem: Problem, design: Design, x_orders: Orderings, part: Cycles, execution: Execution
 ) -> list[FloatArray]:
-    """Cross-spectra summed over cycles: shape (x features, y features, orders, frequencies)."""
+    """Each subtable's `products`, summed over the cycles."""
     xp = namespace(problem.x.anchor)
 
-    def transform(features: Features, rows: IntArray) -> FloatArray:
-        return xp.fft.rfft(features.at(xp.reshape(rows, (rows.shape[0], -1, part.length))), axis=-1)
+    def of_chunk(span: tuple[int, int]) -> list[FloatArray]:
+        y_rows = design.order(*span)
+        of_x = spectra(problem.x, y_rows if x_orders is design.order else x_orders(*span), part)
+        of_y = xp.conj(spectra(problem.y, y_rows, part))
+        execution.advance((span[1] - span[0]) / problem.x.n)
+        return [products(of_x[a, ...], of_y[b, ...]) for a, b in problem.subtables]
 
-    def of_chunk(cycles: tuple[int, int]) -> list[FloatArray]:
-        start, stop = (part.start + cycle * part.length for cycle in cycles)
-        y_rows = design.order(start, stop)
-        of_x = transform(problem.x, y_rows if x_orders is design.order else x_orders(start, stop))
-        of_y = xp.conj(transform(problem.y, y_rows))
-        execution.advance((stop - start) / problem.x.n)
-        return [_products(of_x[a, ...], of_y[b, ...]) for a, b in problem.subtables]
-
-    per_cycle = part.length * max(problem.x.size, problem.y.size)
-    chunks = spans(part.count, max(execution.chunk // per_cycle, _fewest_cycles(problem)))
+    fewest = _fewest_cycles(problem) * part.length * part.bunches
+    chunks = chunks_of(
+        part, max(execution.rows_a_chunk(max(problem.x.size, problem.y.size)), fewest)
+    )
     totals: list[FloatArray] = []
-    for spectra in (execution if len(chunks) > 1 else execution.inline()).map(of_chunk, chunks):
-        totals = _added(totals, spectra)
+    for terms in (execution if len(chunks) > 1 else execution.inline()).map(of_chunk, chunks):
+        totals = _added(totals, terms)
     return totals
 
 
@@ -138,15 +141,6 @@ def _fewest_cycles(problem: Problem) -> int:
     """The cycles in a chunk whose features are no larger than the tables, which are held anyway."""
     per_feature = problem.workload.entries // max(problem.x.size, problem.y.size)
     return min(FEWEST_CYCLES_A_CHUNK, 2 * per_feature)
-
-
-def _products(of_x: FloatArray, of_y: FloatArray) -> FloatArray:
-    """At each frequency, the sum over cycles. The axes are (feature, order, cycle, frequency)."""
-    xp = namespace(of_x)
-    if of_x.shape[2] == 1:
-        return row_major(of_x)[:, None, :, 0, :] * row_major(of_y)[None, :, :, 0, :]
-    products = xp.permute_dims(of_x, (1, 3, 0, 2)) @ xp.permute_dims(of_y, (1, 3, 2, 0))
-    return xp.permute_dims(products, (2, 3, 0, 1))
 
 
 def _added(totals: list[FloatArray], terms: list[FloatArray]) -> list[FloatArray]:

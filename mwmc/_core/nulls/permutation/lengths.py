@@ -1,6 +1,6 @@
 """The choice of cycle length."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -10,19 +10,33 @@ from ...arrays import Floats
 LONGEST_CYCLE = 2**16
 # The tables of all shifts of a cycle are in memory together: 64 MiB of them at most.
 TABLE_VALUES = 2**23
+# Tables with more entries than this may be taken in tiles, for up to so many permutations at once,
+# while the spectra of all rows are no more than so many values.
+FEWEST_TILED_ENTRIES, TILE_DRAWS, MOST_HELD_VALUES = 2**11, 2**11, 2**27
 # Rows outside every cycle never move, which costs about their share of the sample.
 MOST_FIXED_SHARE = 0.01
 
 
 @dataclass(frozen=True)
 class Workload:
-    """Features on the permuted side, and entries in the tables of one permutation."""
+    """Features on the permuted side, and entries in the tables of one permutation.
+
+    If they are `tiled`, the tables are never whole.
+    """
 
     features: int
     entries: int
+    tiled: bool = False
+
+    def in_tiles_if_smaller(self, values: int) -> "Workload":
+        """Tiled, if the tables are large and all rows' features are fewer `values`."""
+        fits = values <= min(self.entries * TILE_DRAWS, MOST_HELD_VALUES)
+        return replace(self, tiled=fits and self.entries > FEWEST_TILED_ENTRIES)
 
     @property
     def longest_cycle(self) -> int:
+        if self.tiled:
+            return TILE_DRAWS
         return max(1, min(LONGEST_CYCLE, TABLE_VALUES // self.entries))
 
 
