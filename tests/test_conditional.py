@@ -237,3 +237,13 @@ def test_a_finding_says_how_fragile_it_is():
     assert result.robustness_value == pytest.approx(0.2, abs=0.03)
     assert f"explain {result.robustness_value:.0%} of both" in str(result)
     assert run(u + e, u + f, given=z > 0).robustness_value is None
+
+
+def test_categories_that_are_seen_once_show_no_dependence():
+    rng = np.random.default_rng(0)
+    z = rng.normal(size=200)
+    for count in (10**9, 2000):
+        x, y = (
+            pl.Series(rng.integers(count, size=200).astype(str), dtype=pl.Categorical) for _ in "xy"
+        )
+        assert mwmc.independence_test(x, y, given=z).pvalue > 0.05

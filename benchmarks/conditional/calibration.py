@@ -19,13 +19,12 @@ from benchmarks.conditional.scenarios import STANDARD, Sample, correlated
 from mwmc._core.conditional.evidence import Allowance
 
 SEED = 11
-GRID = [Allowance(*rule) for rule in product((0.75, 1, 1.25), (7, 9, 11), (3, 3.5, 4), (3, 4, 5))]
-# The highest rate at which each group of true nulls may be rejected at 0.05. The standard ones
-# are nearly exact under any rule, so their limit allows for the error of simulation.
+GRID = [Allowance(*rule) for rule in product((0.4, 0.5, 0.6), (5, 7, 9), (3, 3.5, 4), (3, 3.5, 4))]
+# The highest rate at which each group of true nulls may be rejected at 0.05.
 LIMITS = {
     "null": 0.045,
     "twin": 0.045,
-    "standard": 0.06,
+    "standard": 0.05,
     "rough 100": 0.09,
     "rough 300": 0.06,
     "rough 1000": 0.06,
@@ -72,8 +71,9 @@ def main():
     textbook = boston().statistics()
     excess += [textbook.evidence(rule).pvalue[0] > 2e-4 for rule in GRID]
     power = np.mean([rate for name, rate in rates.items() if name not in LIMITS], axis=0)
+    level = sum(rates[name] for name in LIMITS)
     print(*rates, sep=", ")
-    for k in np.lexsort([-power, excess])[:8]:
+    for k in np.lexsort([level, -power, excess])[:8]:
         print(GRID[k], *(f"{rate[k]:.3f}" for rate in rates.values()), f"power {power[k]:.3f}")
 
 

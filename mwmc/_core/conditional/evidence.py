@@ -15,10 +15,11 @@ from .sums import Sums
 
 
 class Allowance(NamedTuple):
-    """In standard errors: neighbours · N + min(terms · T, reach · s²) - tolerance.
+    """In standard errors: neighbours · s · N + min(terms · T, reach · s²) - tolerance.
 
-    N and T are the two measures of bias. Near rows would show a missed function unless s, the
-    standard error of N, is large, and so s limits what T may claim.
+    N and T are the two measures of bias, and s is the standard error of N. The larger s, the
+    farther apart the rows, and the less of a missed function shows in N. Near rows would show it
+    if s were small, and so s also limits what T may claim.
     """
 
     neighbours: float
@@ -28,7 +29,7 @@ class Allowance(NamedTuple):
 
 
 # Set by `python -m benchmarks.conditional.calibration`.
-ALLOWANCE = Allowance(neighbours=1.0, terms=7.0, reach=3.5, tolerance=3.0)
+ALLOWANCE = Allowance(neighbours=0.5, terms=7.0, reach=4.0, tolerance=3.5)
 # So many standard errors of N are put down to chance, which exceeds them 7% of the time.
 _CHANCE = 1.5
 
@@ -192,7 +193,7 @@ class Statistics:
         alike = self.single * np.minimum(self.squares / self.freedom, 1)
         by_chance = 2 * alike * alike * alike * self.neighbour_error
         neighbours = self.neighbour_bias - np.clip(self.neighbour_bias, -by_chance, by_chance)
-        biases += rule.neighbours * neighbours
+        biases += rule.neighbours * self.neighbour_error * neighbours
         # A missed mean also shows in spreads and shapes, in a direction that is not known.
         total = self.trends.sum(axis=0)
         of_means = np.sum(self.trends * np.abs(biases), axis=0) / np.where(total > 0, total, 1)

@@ -12,6 +12,7 @@ from ..components import evaluate
 from ..linalg import LEAST_VARIANCE, Span, mean_squares, moments, orthonormal, standardised
 from ..regression.adaptive import Regression, regress
 from ..regression.basis import curves_of
+from ..regression.candidates import penalty
 from .box import Box
 from .means import bounded, fit_mean, is_determined
 from .rounding import Rounding
@@ -21,6 +22,9 @@ from .variables import Indicator, Numeric, Variable
 _MEAN_CURVES, _SPREAD_CURVES = 10, 4
 # Free rows needed for each curve that is fitted to a mean; three times as many for a variance.
 _ROWS_A_CURVE = 10
+# A fitted spread is shrunk by this multiple of what chance explains, and kept above this share of
+# its mean.
+_SHRINKAGE, _LEAST_SPREAD = 1.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,7 @@ def _of_numeric(response: Numeric, box: Box) -> Features:
     span = mean.span.extended(harmonics) if harmonics.shape[0] else mean.span
     groups = [shapes, *(evaluate(transform, ranks) for transform in response.transforms)]
     trend = trend * float(not is_determined(mean, scored, box))
-    return _residualised(mean, trend, span, groups, response.varying, box)
+    return _residualised(mean, trend, span, groups, response.varying, box, not response.tied)
 
 
 def _residualised(
@@ -119,10 +123,13 @@ def _residualised(
     groups: Sequence[FloatArray],
     varying: bool,
     box: Box,
+    weighted: bool = False,
 ) -> Features:
     """The trend, groups of other functions, and the trend times the modifiers, all freed of z.
 
     The first group, if any, is the spread and the shapes. A trend of 0 makes every feature 0.
+    If `weighted`, the trend is divided by that spread's fit. Where a mean is fitted badly the
+    residuals are large, and so those rows count less.
     """
     xp, free = namespace(trend), trend.shape[0] - mean.span.rank
     trend = standardised(of_trend.residuals(trend))
@@ -135,6 +142,9 @@ def _residualised(
         span = span.extended(curves_of(spread.fitted, count)) if count else span
         regressions.append(spread)
     rows = _orthogonal_groups(trend, [*groups, *[trend * box.modifiers] * varying], span)
+    if weighted:
+        scaled = standardised(of_trend.residuals(trend / _relative_spread(regressions[1])))
+        rows = xp.concat([scaled[None, :], rows[1:, :]])
     rows, kept = box.waves.removed(rows, mean.fitted)
     left, rows = to_host(mean_squares(rows)), standardised(rows)
     present = (left > LEAST_VARIANCE) & (left[0] > LEAST_VARIANCE)
@@ -157,6 +167,19 @@ def _residualised(
         regressions=tuple(regressions),
         regressed=np.arange(len(regressions)),
     )
+
+
+def _relative_spread(spread: Regression) -> FloatArray | float:
+    """The fit over its mean, shrunk towards 1 (James and Stein 1961) and often just 1."""
+    xp, rank = namespace(spread.fitted), spread.span.rank
+    mean, free = float(xp.mean(spread.fitted)), max(spread.fitted.shape[0] - rank, 1)
+    # A chosen term counts as many as its penalty is of a lone candidate's.
+    degrees = rank + float(spread.penalties.sum() / penalty(1))
+    chance = float(mean_squares(spread.residuals)) * degrees / free
+    share = 1 - _SHRINKAGE * chance / (float(mean_squares(spread.fitted - mean)) + LEAST_VARIANCE)
+    if min(mean, share) <= 0:
+        return 1.0
+    return xp.maximum(1 + share * (spread.fitted / mean - 1), _LEAST_SPREAD)
 
 
 def _orthogonal_groups(trend: FloatArray, groups: Sequence[FloatArray], span: Span) -> FloatArray:

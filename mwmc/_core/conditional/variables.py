@@ -141,7 +141,10 @@ def _responses(
     if len(bins.counts) <= 2:
         return [Indicator(as_floats(bins.codes), 1, modifiers > 0)][: len(bins.counts) - 1]
     if coded:
-        places, count = z.numbered(column), min(len(bins.counts), _MOST_CATEGORIES)
+        # Categories that are seen once show nothing but z, by which they are numbered.
+        repeated = int(np.count_nonzero(bins.counts > 1))
+        places = namespace(column).minimum(z.numbered(column), float(repeated))
+        count = min(len(bins.counts), repeated + 1, _MOST_CATEGORIES)
         codes = places - count * namespace(places).floor(places / count)
         return [Indicator(codes, k, 0 < count * modifiers <= _MOST_PRODUCTS) for k in range(count)]
     quantiles = (bins.ranks + 0.5) / z.n
