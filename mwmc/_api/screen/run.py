@@ -89,7 +89,8 @@ def run_screen(
         logs = tested[LOG_TAIL]
         kept, qvalues = discoveries(logs, selection.fdr, selection.top, selection.max_qvalue)
         require_few_pairs(len(kept), keeps_all=True)
-        described = job.describe(kept, execution.portion(1 - share))
+        # A conditional test has a coefficient of its own.
+        described = job.describe(kept, conditioning is None, execution.portion(1 - share))
     members = np.sort(job.members(kept), axis=0)
     frame = pairs_frame(columns, members, described, pvalues(logs[kept]), qvalues)
     if table.held:

@@ -92,7 +92,7 @@ class Job:
             columns[:, places] = np.take(tile.x, i), np.take(tile.y, j)
         return columns
 
-    def describe(self, pairs: Indices, execution: Execution) -> Floats:
+    def describe(self, pairs: Indices, wavelets: bool, execution: Execution) -> Floats:
         """The four rows of `describe` for these pairs."""
         parts, found = list(self._by_tile(pairs)), np.empty((4, len(pairs)))
 
@@ -101,7 +101,7 @@ class Job:
             within = np.array([np.searchsorted(x, i), np.searchsorted(y, j)])
             of_x = self._at(np.take(tile.x, x))
             of_y = of_x if y is x else self._at(np.take(tile.y, y))
-            return partial(_describe, of_x, of_y, within, self.backend)
+            return partial(_describe, of_x, of_y, within, wavelets, self.backend)
 
         tasks = (task(tile, i, j) for tile, _, i, j in parts)
         for (_, places, _, _), values in zip(parts, self._results(tasks, execution), strict=True):
@@ -165,6 +165,6 @@ def _test(x: list[Block], y: list[Block], tile: Tile, backend: Backend | None) -
 
 
 def _describe(
-    x: list[Screened], y: list[Screened], pairs: Indices, backend: Backend | None
+    x: list[Screened], y: list[Screened], pairs: Indices, wavelets: bool, backend: Backend | None
 ) -> Floats:
-    return describe(*_moved(x, y, backend))[:, pairs[0], pairs[1]]
+    return describe(*_moved(x, y, backend), wavelets)[:, pairs[0], pairs[1]]

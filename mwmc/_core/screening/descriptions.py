@@ -93,8 +93,11 @@ def _from_kinks() -> Floats:
     return np.linalg.solve(kinks.T, wavelets.T).T[:, :-1].astype(np.float64)
 
 
-def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Floats:
-    """n, Eq. 5 on the ranks, and Pearson's and Spearman's correlation: shape (4, x, y)."""
+def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened], wavelets: bool = True) -> Floats:
+    """n, Eq. 5 on the ranks, and Pearson's and Spearman's correlation: shape (4, x, y).
+
+    The second takes most of the time, and is 0 without `wavelets`.
+    """
     x = BlockReader(x_columns)
     y = x if y_columns is x_columns else BlockReader(y_columns)
     xp, n = x.xp, summed_products(x.ones, y.ones, x.n)[0, :, 0, :]
@@ -117,9 +120,10 @@ def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened]) -> Fl
     def single(functions: Callable[[BlockReader], Combinations]) -> FloatArray:
         return xp.concat([r[0, :, 0, :] for r in correlations(functions)])
 
-    coefficient = xp.concat(
-        [xp.max(xp.max(xp.abs(r), axis=0), axis=1) for r in correlations(BlockReader.wavelets)]
-    )
+    coefficient = xp.zeros_like(n)
+    if wavelets:
+        each = correlations(BlockReader.wavelets)
+        coefficient = xp.concat([xp.max(xp.max(xp.abs(r), axis=0), axis=1) for r in each])
     pearson, complete = np.array(to_host(single(BlockReader.data))), x.complete and y.complete
     spearman = to_host(single(BlockReader.line) if complete else reranked(x.ranks, y.ranks))
     # Shared rows that span a tiny part of a column's range look constant, except to the ranks.
