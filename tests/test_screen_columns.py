@@ -168,3 +168,10 @@ def test_a_long_result_has_effect_sizes_for_its_first_findings(monkeypatch):
 def test_repeated_rows_are_named():
     with pytest.warns(UserWarning, match="100 of 200 rows are exact repeats"):
         screen(np.tile(RNG.normal(size=(100, 3)), (2, 1)))
+
+
+def test_hundreds_of_categories_keep_their_power_given_a_confounder():
+    rng = np.random.default_rng(4)
+    codes, z = rng.integers(150, size=800), rng.normal(size=800)
+    y = z + 0.5 * rng.normal(size=150)[codes] + rng.normal(size=800)
+    assert screen({"many": factor(codes), "y": y}, given=z)["pvalue"].item() < 1e-5

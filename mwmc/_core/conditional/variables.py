@@ -16,8 +16,9 @@ from ..bases.scaling import robustly_standardised
 from ..components import PRODUCTS_OF_TRENDS, AnyTransform, Transform, evaluate, weighted_components
 from ..regression.confounders import Confounders
 
-# A factor's categories are dealt, in order of frequency, into at most this many groups.
-_MOST_CATEGORIES = 64
+# A factor's categories are dealt, in order of frequency, into this many groups at most; or into
+# more, if each has so many rows, and all their indicators have no more than so many values.
+_MOST_CATEGORIES, _ROWS_A_GROUP, _MOST_INDICATED = 64, 5, 2**21
 # A variable with more columns than this has only trends, spreads and shapes.
 _MOST_DETAILED = 8
 # The most features that are products: of a column's trends with z, or of columns' trends.
@@ -144,7 +145,7 @@ def _responses(
         # Categories that are seen once show nothing but z, by which they are numbered.
         repeated = int(np.count_nonzero(bins.counts > 1))
         places = namespace(column).minimum(z.numbered(column), float(repeated))
-        count = min(len(bins.counts), repeated + 1, _MOST_CATEGORIES)
+        count = min(len(bins.counts), repeated + 1, _most_groups(z.n))
         codes = places - count * namespace(places).floor(places / count)
         return [Indicator(codes, k, 0 < count * modifiers <= _MOST_PRODUCTS) for k in range(count)]
     quantiles = (bins.ranks + 0.5) / z.n
@@ -156,6 +157,10 @@ def _responses(
     return [
         Numeric(robustly_standardised(column)[0], normal, ranks, tied, transforms, modifiers > 0)
     ]
+
+
+def _most_groups(n: int) -> int:
+    return max(_MOST_CATEGORIES, min(n // _ROWS_A_GROUP, _MOST_INDICATED // n))
 
 
 @cache

@@ -93,7 +93,9 @@ def _from_kinks() -> Floats:
     return np.linalg.solve(kinks.T, wavelets.T).T[:, :-1].astype(np.float64)
 
 
-def describe(x_columns: Sequence[Screened], y_columns: Sequence[Screened], wavelets: bool = True) -> Floats:
+def describe(
+    x_columns: Sequence[Screened], y_columns: Sequence[Screened], wavelets: bool = True
+) -> Floats:
     """n, Eq. 5 on the ranks, and Pearson's and Spearman's correlation: shape (4, x, y).
 
     The second takes most of the time, and is 0 without `wavelets`.
