@@ -108,7 +108,7 @@ CASES = {
 
 def false_positives(draw, rng, columns=COLUMNS):
     values, z = draw(rng.normal(size=(ROWS, columns)), rng)
-    return mwmc.screen(values, given=z, progress=False)["pvalue"]
+    return mwmc.screen(values, given=z, effects=False, progress=False)["pvalue"]
 
 
 def power(draw, rng):
@@ -116,7 +116,7 @@ def power(draw, rng):
     r = np.linspace(0.1, 0.6, PLANTED)
     noise[:, 1::2] = r * noise[:, ::2] + np.sqrt(1 - r * r) * noise[:, 1::2]
     values, z = draw(noise, rng)
-    found = mwmc.screen(values, given=z, progress=False).cast({"x": int, "y": int})
+    found = mwmc.screen(values, given=z, effects=False, progress=False).cast({"x": int, "y": int})
     planted = found.filter(pl.col("x") % 2 == 0, pl.col("y") == pl.col("x") + 1)
 
     def alone(x, y):

@@ -132,7 +132,7 @@ def describe(
     for i, j in np.argwhere((pearson == 0) & (spearman != 0) & (not complete)):
         pair = x_columns[i], y_columns[j]
         alone = [[screened(c.values[shared_rows(*pair)], None, nominal=False)] for c in pair]
-        pearson[i, j] = describe(*alone)[2, 0, 0]
+        pearson[i, j] = describe(alone[0], alone[1], wavelets=False)[2, 0, 0]
     found = [np.clip(r, -1, 1) + 0.0 for r in (to_host(coefficient), pearson, spearman)]
     return np.array(np.broadcast_arrays(to_host(n), *found))
 
