@@ -23,7 +23,7 @@ EDGES = {
     "plot",
     "rbridge",
 }
-CORE_LIBRARIES = {"array_api_compat", "numpy", "scipy"}
+CORE_LIBRARIES = {"array_api_compat", "numpy", "scipy", "threadpoolctl"}
 
 
 def layer(module):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import mwmc
 from benchmarks.timing import peak_megabytes
@@ -115,6 +116,18 @@ def test_a_progress_bar_reaches_its_end(test, capsys):
     assert not capsys.readouterr().err
     test(*dependent(100), progress=True)
     assert "100%" in capsys.readouterr().err
+
+
+def test_a_pool_shares_the_threads_of_blas_and_gives_them_back():
+    def threads(_=None):
+        return min(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+
+    with threadpool_limits(4):
+        first, second = (Execution(2).map(threads, range(9)) for _ in range(2))
+        assert next(first) == next(second) == 2
+        first.close()
+        assert set(second) == {2}
+        assert threads() == 4
 
 
 def test_ctrl_c_does_not_wait_for_running_work():

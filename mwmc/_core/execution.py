@@ -3,8 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
+from threading import RLock
 from typing import Protocol, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from .arrays import Array
 
@@ -44,6 +49,38 @@ def in_order(submitted: Iterable[Pending[Value]], most_pending: int) -> Iterator
     finally:
         for future in pending:
             future.cancel()
+
+
+class _SharedBlas:
+    """Divides BLAS's threads among those of a pool, with which they would otherwise contend.
+
+    The setting is the process's, so the first pool makes it and the last one restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._pools, self._restore = RLock(), 0, ExitStack()
+
+    @cached_property
+    def _libraries(self) -> ThreadpoolController:
+        return ThreadpoolController().select(user_api="blas")
+
+    @contextmanager
+    def shared_by(self, threads: int) -> Iterator[None]:
+        with self._lock:
+            if not self._pools:
+                usual = min((each["num_threads"] for each in self._libraries.info()), default=1)
+                self._restore.enter_context(self._libraries.limit(limits=max(usual // threads, 1)))
+            self._pools += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pools -= 1
+                if not self._pools:
+                    self._restore.close()
+
+
+_BLAS = _SharedBlas()
 
 
 def silent(fraction: float) -> None:
@@ -86,7 +123,8 @@ class Execution:
         # A pool that lasts one call is safe across forks, which R's mclapply makes.
         pool = ThreadPoolExecutor(self.threads)
         try:
-            yield from in_order((pool.submit(work, item) for item in items), self.threads + 1)
+            with _BLAS.shared_by(self.threads):
+                yield from in_order((pool.submit(work, item) for item in items), self.threads + 1)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long sort
 

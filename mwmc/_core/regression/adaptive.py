@@ -19,7 +19,6 @@ from .stepwise import stepwise
 
 # These limits bound the time.
 _MOST_ROUNDS, _PURSUIT_ROUNDS, _MOST_PARENTS = 12, 4, 16
-_FINEST_FACTOR, _MOST_FACTORS = 10, 100
 # Huber's bound on residuals, in interquartile ranges: 3.4 standard deviations of a normal law.
 _HUBER = 2.5
 
@@ -76,7 +75,7 @@ def regress(
         if pursuing:
             new += (ridge := ridge_function(fit, residuals, span, design))
             pursuing = bool(ridge) and turn + 1 < _PURSUIT_ROUNDS
-        promising, their_charges = _promising(Terms.joined(new), residuals, span)
+        promising, their_charges = _promising(new, residuals, span)
         if not len(promising):
             break
         before = freedom * log(float(mean_squares(residuals))) + charged.sum()
@@ -124,24 +123,21 @@ def _screened(
     xp, lines = namespace(residuals), np.count_nonzero(design.orders == 1)
     # A factor of order k is one of about k for each column. That count is halved, since two main
     # effects give the same product either way round.
-    factors = np.flatnonzero(design.orders <= (_FINEST_FACTOR if thorough else 1))
-    factors = factors[np.argsort(design.orders[factors], kind="stable")[:_MOST_FACTORS]]
+    factors = design.interacting
+    factors = factors if thorough else factors[design.orders[factors] == 1]
     of_factors = np.maximum(lines / 2, 1) * design.orders[factors]
     of_parents = np.full(parents.shape[0], 1.0 + lines + parents.shape[0])
     found = [candidates.main_effects(residuals, chosen, design)]
     if design.width > 1:
-        every = (
-            xp.concat([rows_at(design.mains, factors), parents]),
-            np.concatenate([of_factors, of_parents]),
-        )
-        found.append(candidates.products(residuals, *every, design))
+        counts = np.concatenate([of_factors, of_parents])
+        found.append(candidates.products(residuals, factors, parents, counts, design))
     if (thorough or later) and design.axes.shape[0]:
         every = xp.concat([xp.ones_like(residuals)[None, :], parents]), np.append(1, of_parents)
         found.append(candidates.steps(residuals, *every, design))
     return found
 
 
-def _promising(new: Terms, residuals: FloatArray, span: Span) -> tuple[Terms, Floats]:
+def _promising(kinds: list[Terms], residuals: FloatArray, span: Span) -> tuple[Terms, Floats]:
     """The candidates, standardised, that might be chosen; and their penalties as charged.
 
     A penalty is raised as far as White's (1980) variance of the coefficient exceeds the usual one.
@@ -160,10 +156,13 @@ def _promising(new: Terms, residuals: FloatArray, span: Span) -> tuple[Terms, Fl
         return np.flatnonzero(merits > (1 / 4 if merits.max(initial=0) > 1 else 1))
 
     # Most fail even at their plain penalty, which takes no residuals of theirs to see.
-    new = replace(new, rows=standardised(new.rows))
-    new = new.at(hopeful(merits(new.rows, span.residual_squares(new.rows), new.penalties)))
+    plain = [merits(each.rows, span.residual_squares(each.rows), each.penalties) for each in kinds]
+    kept, ends = hopeful(np.concatenate(plain)), np.cumsum([len(each) for each in kinds])
+    own = zip(kinds, np.split(kept, np.searchsorted(kept, ends[:-1])), ends, strict=True)
+    new = Terms.joined([each.at(places - end + len(each)) for each, places, end in own])
     if not len(new):
         return new, new.penalties
+    new = replace(new, rows=standardised(new.rows))
     rows = span.residuals(new.rows)
     squares = rows * rows
     sums = to_host(xp.sum(squares, axis=1))

@@ -84,14 +84,24 @@ def main_effects(residuals: FloatArray, chosen: Terms, design: Design) -> Terms:
     return Terms(rows_at(design.mains, best), penalties[best], best)
 
 
-def products(residuals: FloatArray, parents: FloatArray, counts: Floats, design: Design) -> Terms:
-    """Parents times main effects. `counts` holds how many parents each one competes with."""
-    mains = design.mains
-    variances = moments(parents * parents, mains * mains) - moments(parents, mains) ** 2
+def products(
+    residuals: FloatArray, factors: Indices, parents: FloatArray, counts: Floats, design: Design
+) -> Terms:
+    """Main effects times the `factors` among them, and times the `parents`.
+
+    `counts` holds how many each of those competes with.
+    """
+    xp, mains = namespace(parents), design.mains
+    variances = np.vstack(
+        [design.product_variances[: len(factors)], design.variances_of_products(parents)]
+    )
+    parents = xp.concat([rows_at(mains, factors), parents])
     gains = moments(parents * residuals, mains) ** 2 / np.maximum(variances, TIED_WITHIN)
     penalties = penalty(np.outer(counts, design.width * design.orders))
     i, j = np.unravel_index(_shortlist(gains / penalties, _SHORTLIST), gains.shape)
-    return Terms.of(rows_at(parents, i) * rows_at(mains, j), penalties[i, j])
+    rows = rows_at(parents, i)
+    rows *= rows_at(mains, j)
+    return Terms.of(rows, penalties[i, j])
 
 
 def steps(residuals: FloatArray, parents: FloatArray, counts: Floats, design: Design) -> Terms:
@@ -133,4 +143,7 @@ def curves(index: FloatArray, design: Design, extra_penalty: float) -> Terms:
 def _shortlist(merits: Floats, count: int) -> Indices:
     """The flat places of the largest. Equals keep their order, whatever their rounding error."""
     flat = merits.ravel() / (merits.max(initial=0) or 1)
-    return np.argsort(-flat.round(9), kind="stable")[:count]
+    flat = -flat.round(9)
+    last = min(count, len(flat)) - 1
+    near = np.flatnonzero(flat <= np.partition(flat, last)[last]) if len(flat) else np.arange(0)
+    return near[np.argsort(flat[near], kind="stable")[:count]]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -185,15 +186,29 @@ def k_d_tree(points: Floats, weights: Floats, most: int) -> list[Indices]:
     """The leaves of a k-d tree (Bentley 1975), as the numbers of their points.
 
     A set of points that weighs more than `most` is halved along the coordinate that varies most.
+    All sets of one depth are halved together.
     """
-
-    def leaves(members: Indices) -> list[Indices]:
-        if len(members) == 1 or weights[members].sum() <= most:
-            return [members]
-        inside = points.take(members, axis=1)
-        members = members[np.argsort(inside[inside.var(axis=1).round(12).argmax()], kind="stable")]
-        running = np.cumsum(weights[members])
-        half = 1 + int(np.abs(running[:-1] - running[-1] / 2).argmin())
-        return leaves(members[:half]) + leaves(members[half:])
-
-    return leaves(np.arange(len(weights)))
+    members, edges = np.arange(len(weights)), np.array([0, len(weights)])
+    while True:
+        running, sizes = np.append(0, np.cumsum(weights[members])), np.diff(edges)
+        heavy = (np.diff(running[edges]) > most) & (sizes > 1)
+        if not heavy.any():
+            return [members[start:stop] for start, stop in pairwise(edges.tolist())]
+        inside, starts = points.take(members, axis=1), edges[:-1]
+        deviations = inside - (np.add.reduceat(inside, starts, axis=1) / sizes).repeat(
+            sizes, axis=1
+        )
+        variances = np.add.reduceat(deviations * deviations, starts, axis=1) / sizes
+        axes = variances.round(12).argmax(axis=0).repeat(sizes)
+        keys = inside[axes, np.arange(len(members))] * heavy.repeat(sizes)
+        # Complex numbers sort by their real part, here the set, and then by the imaginary one.
+        members = members[np.argsort(starts.repeat(sizes) + 1j * keys, kind="stable")]
+        running, starts, stops = (
+            np.append(0, np.cumsum(weights[members])),
+            starts[heavy],
+            edges[1:][heavy],
+        )
+        middles = (running[starts] + running[stops]) / 2
+        cuts = np.searchsorted(running, middles)
+        cuts -= middles - running[cuts - 1] <= running[cuts] - middles
+        edges = np.sort(np.append(edges, cuts.clip(starts + 1, stops - 1)))

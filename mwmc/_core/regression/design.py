@@ -1,11 +1,13 @@
 """The functions of z from which every adaptive regression on one box starts."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from ..arrays import (
     FloatArray,
+    Floats,
     Indices,
     IntArray,
     as_floats,
@@ -15,13 +17,14 @@ from ..arrays import (
 )
 from ..bases.scaling import OUTLIER_DISTANCE
 from ..groups import Groups, indicators
-from ..linalg import Span, mean_squares, principal_components, standardised
+from ..linalg import Span, mean_squares, moments, principal_components, standardised
 from .basis import TIED_WITHIN, smooth_basis
 from .confounders import MANY_LEVELS, Confounders
 from .replicates import Replicates
 
 # Smooth functions of one column, and of all columns together. These limits bound the time.
 _MOST_EACH, _MOST_IN_ALL = 22, 320
+_FINEST_FACTOR, _MOST_FACTORS = 10, 100
 # A factor with more levels than this is swept out by its means, and is then the last one.
 _MOST_INDICATORS = 500
 
@@ -91,6 +94,25 @@ class Design:
             gaps=gaps,
             replicates=Replicates.of(sorting, gaps, size),
         )
+
+    @cached_property
+    def interacting(self) -> Indices:
+        """The main effects that may be multiplied with the others, coarse to fine."""
+        coarse = np.flatnonzero(self.orders <= _FINEST_FACTOR)
+        return coarse[np.argsort(self.orders[coarse], kind="stable")[:_MOST_FACTORS]]
+
+    @cached_property
+    def product_variances(self) -> Floats:
+        """`variances_of_products` for those, which every round of every regression needs."""
+        return self.variances_of_products(rows_at(self.mains, self.interacting))
+
+    def variances_of_products(self, rows: FloatArray) -> Floats:
+        """Of each of these rows with each main effect."""
+        return moments(rows * rows, self._squares) - moments(rows, self.mains) ** 2
+
+    @cached_property
+    def _squares(self) -> FloatArray:
+        return self.mains * self.mains
 
     def with_factor(self, column: int) -> "Design":
         """With an indicator for each value of a numeric column in the linear span."""
