@@ -104,6 +104,15 @@ def on_strict_device(values):
     return array_api_strict.asarray(values, device=array_api_strict.Device("device1"))
 
 
+def gpu_or_skip(values):
+    """On the last GPU, which is not the current one if there are several."""
+    cupy = pytest.importorskip("cupy", reason="no GPU")
+    if not cupy.cuda.is_available():
+        pytest.skip("no GPU")
+    with cupy.cuda.Device(cupy.cuda.runtime.getDeviceCount() - 1):
+        return cupy.asarray(values)
+
+
 def assert_level(pvalues, alpha=0.05):
     """No more rejections than 3 standard errors above alpha."""
     assert np.mean(np.array(pvalues) <= alpha) <= alpha + 3 * np.sqrt(alpha / len(pvalues))

@@ -14,14 +14,7 @@ import mwmc
 from benchmarks.timing import peak_megabytes
 from mwmc._core.execution import Execution
 from mwmc._inputs import running
-from tests.samples import dependent, on_strict_device
-
-
-def gpu_or_skip(values):
-    cupy = pytest.importorskip("cupy", reason="no GPU")
-    if not cupy.cuda.is_available():
-        pytest.skip("no GPU")
-    return cupy.asarray(values)
+from tests.samples import dependent, gpu_or_skip, on_strict_device
 
 
 def calls(move, n):
@@ -58,7 +51,7 @@ def assert_same(result, expected):
 @pytest.mark.parametrize(("path", "n"), PATHS)
 def test_other_devices_give_the_cpus_result(move, path, n):
     result = calls(move, n)[path]()
-    assert result.backend == "cupy"
+    assert result.backend == ("cupy" if move is gpu_or_skip else "array_api_strict")
     assert_same(result, calls(np.asarray, n)[path]())
 
 

@@ -308,6 +308,7 @@ def _permuted(
     )
     count, draws = exceedances(outcome.statistics, COMBINED_TIE), len(outcome.statistics) - 1
     log_tail = outcome.log_tail
+    tail = Deferred(lambda: max(exp(log_tail()), sys.float_info.min), x[0].values)
     return Answer(
         method="permutation" if strata is None else "stratified",
         statistic=float(outcome.statistics[0]),
@@ -316,7 +317,7 @@ def _permuted(
         coefficient=outcome.wavelet_pairs.coefficient(),
         testable=strata is None or _vary_together(x, y, strata),
         outcome=outcome,
-        tail=Deferred(lambda: max(exp(log_tail()), sys.float_info.min)) if not count else None,
+        tail=None if count else tail,
     )
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, TypedDict
 
 from .._core.messages import Message, Option
-from .._inputs.backends import Backend, backend_of
+from .._inputs.backends import backend_of
 from .._inputs.columns import DataValue
 from .._inputs.sample import Sample
 
@@ -37,7 +37,7 @@ class Result:
     n: int
     n_dropped: int
     seed: int
-    backend: Backend
+    backend: str
 
     def to_polars(self) -> "pl.DataFrame":
         """The numbers and names, as one row."""
@@ -97,7 +97,7 @@ class Provenance(TypedDict):
     n: int
     n_dropped: int
     seed: int
-    backend: Backend
+    backend: str
 
 
 def provenance(sample: Sample, seed: int) -> Provenance:

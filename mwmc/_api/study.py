@@ -1,8 +1,9 @@
 """The rows that a result rests on, from which it describes the dependence when asked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, wraps
+from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
@@ -13,11 +14,28 @@ from .._core.omnibus.maximum import WaveletPairs
 from .._core.omnibus.variables import Binned
 from .._core.regression.additive import in_units
 from .._inputs.columns import Column
+from .._inputs.devices import current
 from .adjuster import Adjuster
 from .choice import varies
 from .display import category_order, in_order, is_measured
 from .effects import Effects
 from .regions import Regions, Scores, find_regions
+
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+
+def _on_its_device(
+    method: Callable[Concatenate["Study", Arguments], Value],
+) -> Callable[Concatenate["Study", Arguments], Value]:
+    @wraps(method)
+    def wrapped(
+        study: "Study", /, *arguments: Arguments.args, **options: Arguments.kwargs
+    ) -> Value:
+        with current([study.x[0].values]):
+            return method(study, *arguments, **options)
+
+    return wrapped
 
 
 @dataclass(frozen=True)
@@ -47,10 +65,12 @@ class Study:
         return cls(copied(x), copied(y), copied(given), copied(strata), units)
 
     @cached_property
+    @_on_its_device
     def effects(self) -> Effects:
         return Effects.of(self._adjuster, 0, 1)
 
     @cached_property
+    @_on_its_device
     def components(self) -> dict[str, float]:
         """Each kind's share of the evidence, the greatest first."""
         evidence = self._adjuster.components(0, 1)
@@ -60,14 +80,17 @@ class Study:
         }
 
     @cached_property
+    @_on_its_device
     def conditioned(self) -> bool:
         return any(map(varies, self.given + self.strata))
 
     @cached_property
+    @_on_its_device
     def adjusted_columns(self) -> list[list[bool]]:
         """For x and for y, whether each column is shown less the confounders' effect."""
         return [[self.conditioned and is_measured(c) for c in side] for side in (self.x, self.y)]
 
+    @_on_its_device
     def adjusted(self, column: Column) -> Column:
         """The column's mean plus its residuals. Categories count by their place in order."""
         column = in_order(column)
@@ -80,6 +103,7 @@ class Study:
         return replace(column, values=mean + in_units(residuals, scale))
 
     @cached_property
+    @_on_its_device
     def shown(self) -> list[list[Column]]:
         """x and y as regions and plots have them."""
         return [
@@ -87,6 +111,7 @@ class Study:
             for side in zip((self.x, self.y), self.adjusted_columns, strict=True)
         ]
 
+    @_on_its_device
     def regions(
         self, exact: WaveletPairs | None, pvalue: float, alpha: float, most: int | None = None
     ) -> Regions:

@@ -5,6 +5,8 @@ matrix, the resampled statistics) cross to the host, through `to_host` and nothi
 """
 
 from collections.abc import Sequence
+from functools import cache
+from types import SimpleNamespace
 from typing import cast, overload
 
 import array_api_compat
@@ -53,8 +55,29 @@ __all__ = [
 def namespace(array: Array) -> Namespace:
     """The module whose functions work on `array`."""
     # NumPy 2 follows the standard itself, and the compatibility wrappers cost microseconds a call.
-    module = np if isinstance(array, np.ndarray) else array_api_compat.array_namespace(array)
+    module = (
+        np if isinstance(array, np.ndarray) else _tuned(array_api_compat.array_namespace(array))
+    )
     return cast(Namespace, module)
+
+
+@cache
+def _tuned(xp: Namespace) -> SimpleNamespace:
+    """The module, but for two functions whose compatibility wrappers are slow on a GPU.
+
+    Their `clip` assigns through masks, which waits for the device. CuPy has no `vecdot`, and theirs
+    is a batch of matrix products with one entry each.
+    """
+
+    def clip(x: FloatArray, /, min: float | None = None, max: float | None = None) -> FloatArray:
+        x = x if min is None else xp.maximum(x, min)
+        return x if max is None else xp.minimum(x, max)
+
+    def vecdot(a: FloatArray, b: FloatArray, /, *, axis: int = -1) -> FloatArray:
+        return xp.sum(a * b, axis=axis)
+
+    functions = {name: getattr(xp, name) for name in (*vars(xp), "fft", "linalg")}
+    return SimpleNamespace(**functions | {"clip": clip, "vecdot": vecdot})
 
 
 def on_host(array: Array) -> bool:

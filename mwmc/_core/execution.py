@@ -11,7 +11,7 @@ from typing import Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from .arrays import Array
+from .arrays import Array, on_host
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -21,6 +21,7 @@ Value_co = TypeVar("Value_co", covariant=True)
 # make a kernel's launch cheap beside its run.
 CPU_CHUNK = 2**19
 GPU_CHUNK = 2**26
+_GPU_FACTOR = 16
 FEWEST_ROWS_A_CHUNK = 512
 LONGEST_PARALLEL_SORT = 2**23
 
@@ -81,6 +82,11 @@ class _SharedBlas:
 
 
 _BLAS = _SharedBlas()
+
+
+def cache_sized(values: int, like: Array) -> int:
+    """A size that suits a CPU's cache, or as much more as suits a GPU if `like` is on one."""
+    return values if on_host(like) else values * _GPU_FACTOR
 
 
 def silent(fraction: float) -> None:

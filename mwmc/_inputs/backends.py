@@ -5,6 +5,7 @@ from typing import Literal, Protocol, TypeAlias, cast
 
 from .._core.arrays import Array, ArrayT, moved, on_host, to_host
 from .._core.messages import Message, Option
+from .devices import require_cupy_14
 
 Backend: TypeAlias = Literal["numpy", "cupy"]
 
@@ -22,8 +23,9 @@ def mover(backend: Backend | None, arrays: Sequence[Array]) -> Mover:
     return lambda array: moved(array, like) if on_host(array) else array
 
 
-def backend_of(array: Array) -> Backend:
-    return "numpy" if on_host(array) else "cupy"
+def backend_of(array: Array) -> str:
+    """The name of the array's library."""
+    return "numpy" if on_host(array) else type(array).__module__.partition(".")[0]
 
 
 def _gpu_array() -> Array:
@@ -39,7 +41,7 @@ def _gpu_array() -> Array:
             )
         ) from error
     try:
-        return cast(Array, cupy.zeros(1))
+        array: Array = cupy.zeros(1)
     except RuntimeError as error:  # CUDA's runtime and driver errors derive from it
         raise RuntimeError(
             Message(
@@ -48,3 +50,5 @@ def _gpu_array() -> Array:
                 Option("backend", "numpy"),
             )
         ) from error
+    require_cupy_14()
+    return array

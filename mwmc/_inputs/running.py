@@ -11,7 +11,8 @@ from threading import Lock
 import numpy as np
 
 from .._core.arrays import Array, on_host
-from .._core.execution import GPU_CHUNK, Execution
+from .._core.execution import Execution
+from .devices import gpu_chunk
 from .options import flag, whole_number
 
 # Each thread holds a chunk, and more threads than this mostly wait for memory or the interpreter.
@@ -48,8 +49,8 @@ def running(
     threads = thread_count(workers)
     _keep_chunks_mapped()
     # CUDA's current device and stream belong to the calling thread, so GPU work stays in it.
-    on_gpu = Execution(chunk=GPU_CHUNK)
-    execution = Execution(threads if size >= SMALL_JOB else 0) if on_host(like) else on_gpu
+    on_cpu = Execution(threads if size >= SMALL_JOB else 0)
+    execution = on_cpu if on_host(like) else Execution(chunk=gpu_chunk(like))
     if sys.stderr is None or (progress is not None and not flag("progress", progress)):
         yield execution
         return

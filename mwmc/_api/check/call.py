@@ -16,6 +16,7 @@ from ..._core.graphs.separation import ancestors, separators
 from ..._core.regression.confounders import TooFewRowsError
 from ..._inputs.backends import Backend, mover
 from ..._inputs.columns import Column
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.roles import Role
 from ..._inputs.running import running
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 LONG_RUN = 100_000
 
 
+@on_their_device
 def check_graph(
     data: Table | HasArray,
     edges: Edges,

@@ -147,4 +147,4 @@ def _warn_of_misspellings(absent: Sequence[str], unused: Collection[str]) -> Non
                 f"{by_case[near[0]]!r}? If not, list it in ",
                 Option("unmeasured"),
             )
-            warnings.warn(message, stacklevel=4)
+            warnings.warn(message, stacklevel=5)

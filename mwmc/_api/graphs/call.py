@@ -6,6 +6,7 @@ from functools import partial
 from typing import get_args
 
 from ..._inputs.backends import Backend, backend_of
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import Seed, one_of, real_number, seed_from, whole_number
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, check_reading
@@ -37,6 +38,7 @@ LONG_RUN = 200_000
 MOST_SUBSAMPLES = 10_000
 
 
+@on_their_device
 def discover(
     data: Table | HasArray,
     *,
@@ -185,6 +187,10 @@ def discover(
         seed=table.seed if table else None,
         backend=backend_of(columns[0].values) if table else None,
         _edges=edges,
-        _effects=Deferred(partial(edge_effects, edges, names, found.skeleton, table)),
-        _separations=Deferred(lambda: named_separations(names, found.separations())),
+        _effects=Deferred(
+            partial(edge_effects, edges, names, found.skeleton, table), columns[0].values
+        ),
+        _separations=Deferred(
+            lambda: named_separations(names, found.separations()), columns[0].values
+        ),
     )

@@ -58,7 +58,7 @@ def check_design(sample: Sample, role: Role) -> None:
     both = replace(sample, variables={"x": (first,), "y": tuple(others)})
     repeats = None if "cluster" in sample.variables else repeats_note(both)
     for note in filter(None, (dropped_note(sample), repeats)):
-        warnings.warn(note, stacklevel=3)
+        warnings.warn(note, stacklevel=4)
 
 
 def numbered_nodes(columns: Sequence[Column]) -> tuple[list[Column], list[int]]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..._core.messages import Message, Option, Phrase
-from ..._inputs.backends import Backend
 from ..deferred import Deferred
 from ..effects import Effects, effect_columns
 from .dagitty import written
@@ -78,7 +77,7 @@ class CausalGraph:
     strata: tuple[str, ...]
     cluster: tuple[str, ...]
     seed: int | None
-    backend: Backend | None
+    backend: str | None
     _edges: tuple[Edge, ...]
     _effects: Deferred[list[Effects | None]]
     _separations: Deferred[tuple[Separation, ...]]

@@ -10,6 +10,7 @@ from ..._core.execution import Execution
 from ..._core.units.series import Alignment
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
@@ -28,6 +29,7 @@ from .options import (
 from .result import IndependenceResult
 
 
+@on_their_device
 def independence_test(
     x: Variable,
     y: Variable,
@@ -113,7 +115,7 @@ def independence_test(
     if strata is not None and not result.testable:
         require_variation(sample, sample.variables["strata"])
     if repeats := None if serial or result.n_clusters else repeats_note(sample):
-        warnings.warn(repeats, stacklevel=2)
+        warnings.warn(repeats, stacklevel=3)
     panel = panel_note(sample, result.n_clusters) if result.n_clusters and cluster is None else None
     return replace(result, notes=tuple(filter(None, (repeats, panel, dropped_note(sample)))))
 

@@ -9,6 +9,7 @@ from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
 from ..._core.rv.significance import bootstrapped_coefficients
 from ..._inputs.backends import Backend
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, resamples, seed_from
 from ..._inputs.roles import XY
 from ..._inputs.running import running
@@ -19,6 +20,7 @@ from .options import MOST_TESTED_COMPONENTS, columns_of, estimator, require_rows
 from .result import ConditionalRvResult
 
 
+@on_their_device
 def conditional_rv_test(
     x: Variable,
     y: Variable,

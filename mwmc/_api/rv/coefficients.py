@@ -9,6 +9,7 @@ from ..._core.rv.covariance import rv
 from ..._core.rv.graph import Kernel
 from ..._core.rv.search import Norm
 from ..._inputs.backends import Backend
+from ..._inputs.devices import on_their_device
 from ..._inputs.roles import UV, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, read_sample
@@ -16,6 +17,7 @@ from ..._inputs.variables import Table, Variable
 from .options import Method, columns_of, estimator, wavelet_level
 
 
+@on_their_device
 def u_covariance(
     u: Variable,
     v: Variable,
@@ -90,6 +92,7 @@ def u_covariance(
     return _in_units(joint[: len(of_u.units), len(of_u.units) :], of_u, of_v)
 
 
+@on_their_device
 def conditional_rv(
     x: Variable,
     y: Variable,

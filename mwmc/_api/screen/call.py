@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ..._core.screening.discoveries import Fdr
 from ..._inputs.backends import Backend
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed
 from ..._inputs.roles import Role
 from ..._inputs.sample import NanPolicy
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+@on_their_device
 def screen(
     data: Table | HasArray | HasSparseColumns,
     *,

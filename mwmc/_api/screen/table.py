@@ -132,12 +132,12 @@ def read_screened(
     )
     if faults:
         heading = f"{len(faults)} of the columns cannot be screened, and are left out:"
-        warnings.warn(Message(heading, *faults), ColumnsLeftOutWarning, stacklevel=4)
+        warnings.warn(Message(heading, *faults), ColumnsLeftOutWarning, stacklevel=5)
     if not table.sparse and "cluster" not in held:
         complete = tuple(column for column in table.columns if column.missing is None)
         every_row = Sample({"x": complete[:-1], "y": complete[-1:]}, sample.n, 0)
         if len(complete) > 1 and (note := repeats_note(every_row)):
-            warnings.warn(note, stacklevel=4)
+            warnings.warn(note, stacklevel=5)
     return table
 
 

@@ -11,6 +11,7 @@ from ..._core.graphs.candidates import Candidates
 from ..._core.graphs.questions import Questions
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, real_number, seed_from, whole_number
 from ..._inputs.roles import Role
 from ..._inputs.running import running
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 LONG_RUN = 500_000
 
 
+@on_their_device
 def select(
     data: Table | HasArray,
     *,
@@ -165,6 +167,6 @@ class Selector:
             warnings.warn(
                 f"the selection stopped early, since {sample.n:,} rows are too few to allow for "
                 "more columns",
-                stacklevel=3,
+                stacklevel=4,
             )
         return table, blanket.chosen

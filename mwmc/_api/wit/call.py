@@ -9,6 +9,7 @@ from ..._core.nulls.pvalues import exceedances, pvalue, pvalue_interval
 from ..._core.wit import permuted_coefficients, wavelet_correlations
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column, preview
+from ..._inputs.devices import on_their_device
 from ..._inputs.options import DEFAULT_RESAMPLES, Seed, resamples, seed_from
 from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
@@ -21,6 +22,7 @@ from .residuals import residuals
 from .result import Strongest, WitResult
 
 
+@on_their_device
 def coefficient(
     x: Variable,
     y: Variable,
@@ -59,6 +61,7 @@ def coefficient(
         return float(np.abs(wavelet_correlations(of_x, of_y, mapping, execution)).max())
 
 
+@on_their_device
 def wit(
     x: Variable,
     y: Variable,

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, FloatArray, Floats, Indices, namespace
+from ..arrays import Array, FloatArray, Floats, Indices, namespace, on_host
 from ..bases.feature_maps import centred_within, in_single_precision, sums_of_products
 from ..combination import harmonic_mean_statistic
 from ..components import OF_VALUES, Component, Transform, trend_factor, weighted_components
@@ -97,7 +97,8 @@ def permutation_test(
     swap = swapped(coordinates(x), coordinates(y), n, rng)
     x, y = (y, x) if swap else (x, y)
     freedom = n - (1 if strata is None else int(strata.max()) + 1)
-    untied = strata is None and seldom_tied([*x, *y])
+    # A GPU's chunks follow its free memory, which in float32 could change a result.
+    untied = strata is None and on_host(x[0].bins.codes) and seldom_tied([*x, *y])
     long = untied and n >= FEWEST_ROWS_IN_FLOAT32
     maps = _feature_maps(x, y, strata, rng, execution.portion(0), long)
     problem, components = _problem(maps, freedom)
