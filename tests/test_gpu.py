@@ -13,6 +13,7 @@ from polars.testing import assert_frame_equal
 import mwmc
 from mwmc._core.arrays import namespace, to_host
 from mwmc._core.execution import GPU_CHUNK
+from mwmc._core.screening.columns import screened, screened_together
 from mwmc._inputs import devices
 from tests.samples import gpu_or_skip, on_strict_device
 
@@ -43,7 +44,7 @@ def calls(move):
 
     def graph():
         found = mwmc.discover(table, rng=0)
-        return [found.edges, repr(found)]
+        return [found.edges, found.separating_sets, repr(found)]
 
     return {
         "independence_test": test(x, y),
@@ -100,6 +101,13 @@ def test_clip_and_vecdot_are_numpys(move):
         np.testing.assert_allclose(to_host(xp.vecdot(moved, moved[0, :])), a @ a[0])
 
 
+def test_columns_that_are_screened_together_come_out_as_each_alone():
+    rng = np.random.default_rng(0)
+    columns = [rng.normal(size=50), rng.poisson(1, 50) * 1.0, np.zeros(50), np.zeros(50)]
+    for column, found in zip(columns, screened_together(columns), strict=True):
+        np.testing.assert_equal(vars(found), vars(screened(column, np.zeros(50, bool), False)))
+
+
 def test_strata_of_any_sizes_take_few_fft_lengths(monkeypatch):
     """Each shape takes a plan, of which CuPy keeps 16."""
     shapes = set()
@@ -138,9 +146,8 @@ class Device:
 
 @pytest.fixture
 def cupy(monkeypatch):
-    module = SimpleNamespace(__version__="14.0.0")
+    module = SimpleNamespace(__version__="14.0.0", ndarray=SimpleNamespace)
     monkeypatch.setitem(sys.modules, "cupy", module)
-    monkeypatch.setattr(devices, "is_cupy_array", lambda item: isinstance(item, SimpleNamespace))
     return module
 
 

@@ -21,6 +21,7 @@ Value_co = TypeVar("Value_co", covariant=True)
 # make a kernel's launch cheap beside its run.
 CPU_CHUNK = 2**19
 GPU_CHUNK = 2**26
+# Sizes that were set for a cache are multiplied by this on a GPU.
 _GPU_FACTOR = 16
 FEWEST_ROWS_A_CHUNK = 512
 LONGEST_PARALLEL_SORT = 2**23

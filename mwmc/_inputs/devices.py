@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
 from itertools import islice
-from typing import ParamSpec, TypeVar, cast
-
-from array_api_compat import is_cupy_array
+from typing import ParamSpec, TypeGuard, TypeVar, cast
 
 from .._core.arrays import Array
 from .._core.execution import CPU_CHUNK, GPU_CHUNK
@@ -17,6 +15,11 @@ Value = TypeVar("Value")
 
 # A chunk's largest array, its spectra and their copies take up to about this many bytes a value.
 BYTES_A_VALUE = 128
+
+
+def _is_cupy_array(item: object) -> TypeGuard[Array]:
+    """Without importing CuPy."""
+    return isinstance(item, getattr(sys.modules.get("cupy"), "ndarray", ()))
 
 
 def require_cupy_14() -> None:
@@ -30,9 +33,7 @@ def require_cupy_14() -> None:
 
 def current(arrays: Iterable[object]) -> AbstractContextManager[object]:
     """Makes the GPU of CuPy's arrays among these current, since CuPy works on that one alone."""
-    devices = {
-        str(a.device): a.device for a in cast(Iterable[Array], filter(is_cupy_array, arrays))
-    }
+    devices = {str(a.device): a.device for a in filter(_is_cupy_array, arrays)}
     if not devices:
         return nullcontext()
     require_cupy_14()
@@ -63,7 +64,7 @@ def _leaves(items: Iterable[object]) -> Iterator[object]:
 
 def gpu_chunk(like: Array) -> int:
     """The values in a chunk: `GPU_CHUNK`, or fewer if the current device is short of memory."""
-    if not is_cupy_array(like):
+    if not _is_cupy_array(like):
         return GPU_CHUNK
     cupy = sys.modules["cupy"]
     free: int = cupy.cuda.Device().mem_info[0] + cupy.get_default_memory_pool().free_bytes()

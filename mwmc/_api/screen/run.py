@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..._core.arrays import Array, Floats, on_host
-from ..._core.execution import Execution
-from ..._core.screening.columns import Screened, screened
+from ..._core.arrays import Array, Floats, namespace, on_host
+from ..._core.execution import Execution, cache_sized, spans
+from ..._core.screening.columns import Screened, screened, screened_together
 from ..._core.screening.discoveries import Fdr, discoveries, pvalues
 from ..._core.screening.tiles import tiles
 from ..._inputs.backends import Backend
+from ..._inputs.columns import Column
 from ..._inputs.roles import Role
 from ..._inputs.running import running, thread_count
 from ..._inputs.sparse import is_annotated
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
 CPU_WIDTH, GPU_WIDTH, GIVEN_WIDTH = 256, 512, 48
 # Values in a block. Each takes 17 bytes in a task for an executor, and up to 1,000 in a fit.
 BLOCK_VALUES, GIVEN_BLOCK_VALUES, BRIEF_BLOCK_VALUES = 2**25, 2**18, 2**21
+# Values that are ranked and binned together.
+BINNED_VALUES = 2**15
 # Pairs times rows that take about five seconds. To fit a column costs as much as so many pairs.
 LONG_RUN, FIT_COST = 2 * 10**9, 4000
 # Given confounders, up to so many pairs each get the test of `independence_test`, whatever it
@@ -122,18 +126,41 @@ def _conditional_tests(
 
 
 def _job(table: ScreenedTable, width: int, options: Options, execution: Execution) -> Job:
-    def binned(j: int) -> Screened:
-        column = table.columns[j]
-        return screened(column.values, column.missing, column.kind == "nominal")
-
-    places, sorting = range(len(table.columns)), execution.for_sorting(table.columns[0].values)
-    ready: Sequence[Screened] = Lazy(partial(binned, j) for j in places)
-    ready = ready if table.sparse else list(sorting.map(binned, places))
+    places = range(len(table.columns))
+    ready: Sequence[Screened] = Lazy(partial(_binned, table.columns, j) for j in places)
+    ready = ready if table.sparse else _all_binned(table.columns, execution)
     count, names = len(places) - table.targets, [column.name for column in table.columns]
     # By name, so that the order of the columns does not change even the rounding.
     order = sorted(places[:count], key=names.__getitem__)
     every = tiles([column.kind for column in ready], order, places[count:], width)
     return Job(ready, every, options.backend, options.executor)
+
+
+def _binned(columns: Sequence[Column], j: int) -> Screened:
+    column = columns[j]
+    return screened(column.values, column.missing, column.kind == "nominal")
+
+
+def _all_binned(columns: Sequence[Column], execution: Execution) -> list[Screened]:
+    """Complete columns of float64 go in batches, since a GPU pays for each operation."""
+    like = columns[0].values
+    most, dtype = cache_sized(BINNED_VALUES, like) // like.shape[0], namespace(like).float64
+    plain = [
+        j
+        for j, c in enumerate(columns)
+        if most > 1 and c.missing is None and c.kind != "nominal" and c.values.dtype == dtype
+    ]
+    batches = [plain[start:stop] for start, stop in spans(len(plain), most)]
+    batches += [[j] for j in sorted(set(range(len(columns))).difference(plain))]
+
+    def of_batch(batch: list[int]) -> list[Screened]:
+        if len(batch) == 1:
+            return [_binned(columns, batch[0])]
+        return screened_together([columns[j].values for j in batch])
+
+    found = chain.from_iterable(execution.for_sorting(like).map(of_batch, batches))
+    by_place = dict(zip(chain.from_iterable(batches), found, strict=True))
+    return [by_place[j] for j in range(len(columns))]
 
 
 def _width(

@@ -29,17 +29,24 @@ BISECTED_AT_ONCE = 2**15
 
 
 def mid_ranks(values: Array) -> FloatArray:
-    """Ranks from 0 to n - 1, in which tied values share their mean rank."""
-    xp = namespace(values)
+    """Ranks from 0 to n - 1 of a vector or of each row. Tied values share their mean rank."""
+    xp, n = namespace(values), values.shape[-1]
     order = xp.argsort(values, stable=False)
-    doubled = _doubled_ranks(run_starts(xp.take(values, order)))
+    if values.ndim == 1:
+        doubled = _doubled_ranks(run_starts(xp.take(values, order)))
+    else:  # the rows are laid end to end, and no run reaches into the next
+        places = arange(0, values.size, values)
+        firsts = places - places % n
+        order = xp.reshape(order, (-1,)) + firsts
+        starts = run_starts(xp.take(xp.reshape(values, (-1,)), order)) | run_starts(firsts)
+        doubled = _doubled_ranks(starts) - 2 * firsts
     order <<= 32
     order += doubled
     del doubled  # each of these is as large as the column
     order = scattered(order)
     ranks = as_floats(order)
     ranks /= 2
-    return ranks
+    return xp.reshape(ranks, values.shape)
 
 
 def _doubled_ranks(starts: BoolArray) -> IntArray:

@@ -12,6 +12,7 @@ from ..arrays import (
     FloatArray,
     Floats,
     IntArray,
+    arange,
     as_floats,
     as_ints,
     gather,
@@ -76,9 +77,8 @@ def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screene
     else:
         ranks = mid_ranks(xp.where(missing, np.inf, as_floats(values)))
         present = max(present - int(xp.count_nonzero(missing)), 1)
-    extent = (
-        _extent(values, ranks) if missing is None else _extent(values[~missing], ranks[~missing])
-    )
+    seen = (values, ranks) if missing is None else (values[~missing], ranks[~missing])
+    (extent,) = _extents(seen[0][None, :], seen[1][None, :])
     bins, room = (ranks + 0.5) * BINS / present, BINS
     if nominal:
         values = categories = as_ints(values)
@@ -96,15 +96,39 @@ def screened(values: Array, missing: BoolArray | None, nominal: bool) -> Screene
     return Screened(values, xp.astype(2 * ranks, xp.int64), codes, counts, nominal, extent)
 
 
-def _extent(values: Array, ranks: FloatArray) -> Extent:
-    """Values are halved against overflow, and centred near the median against cancellation."""
-    if not values.shape[0]:
-        return Extent(0, 1, 0, 1)
-    xp = namespace(values)
-    low, high = float(xp.min(ranks)), float(xp.max(ranks))
-    middle = float(values[xp.argmin(xp.abs(ranks - values.shape[0] / 2))]) / 2
-    reach = max(float(xp.max(values)) / 2 - middle, middle - float(xp.min(values)) / 2)
-    return Extent(low + high, (high - low) or 1, middle, reach or 1)
+def screened_together(columns: Sequence[Array]) -> list[Screened]:
+    """`screened` for complete numeric columns of one dtype, in as many array operations as one."""
+    xp = namespace(columns[0])
+    values = xp.stack(columns)
+    ranks, (count, n) = mid_ranks(values), values.shape
+    codes = xp.astype((ranks + 0.5) * BINS / n, xp.int8)
+    numbered = as_ints(codes) + BINS * arange(0, count, values)[:, None]
+    counts = bin_sizes(xp.reshape(numbered, (-1,)), count * BINS).reshape(count, BINS)
+    doubled = xp.astype(2 * ranks, xp.int64)
+    return [
+        Screened(columns[j], doubled[j, :], codes[j, :], counts[j], False, extent)
+        for j, extent in enumerate(_extents(values, ranks))
+    ]
+
+
+def _extents(values: Array, ranks: FloatArray) -> list[Extent]:
+    """Of each row. Values are halved against overflow, and centred near the median."""
+    xp, (count, n) = namespace(values), values.shape
+    if not n:
+        return [Extent(0, 1, 0, 1)] * count
+    central = xp.argmin(xp.abs(ranks - n / 2), axis=1)[:, None]
+    middles = xp.take_along_axis(values, central, axis=1)[:, 0]
+    ends = [end(each, axis=1) for each in (ranks, values) for end in (xp.min, xp.max)]
+    found = to_host(xp.stack([as_floats(each) for each in (*ends, middles)], axis=1)).tolist()
+    return [
+        Extent(
+            low + high,
+            (high - low) or 1,
+            mid / 2,
+            max(most / 2 - mid / 2, mid / 2 - least / 2) or 1,
+        )
+        for low, high, least, most, mid in found
+    ]
 
 
 def shared_rows(x: Screened, y: Screened) -> BoolArray:

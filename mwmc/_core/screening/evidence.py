@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Mask, to_host
 from ..combination import bonferroni_penalties, sidak
 from ..components import trend_factor
-from ..execution import spans
+from ..execution import cache_sized, spans
 from .columns import Block
 from .statistics import Statistic, statistics
 from .tables import Margin, TileSums, at_pairs
@@ -50,7 +50,7 @@ def _of_tile(x: Block, y: Block, wanted: Mask) -> Floats:
     logs[dropped] = np.inf
     for k, each in enumerate(chosen):
         i, j = np.nonzero(unreliable[k] & ~dropped[k])
-        for start, stop in spans(len(i), REFINED_BATCH):
+        for start, stop in spans(len(i), cache_sized(REFINED_BATCH, x.codes)):
             pairs = i[start:stop], j[start:stop]
             margins = (Margin.of(at_pairs(side.counts, pairs)) for side in (of_x, of_y))
             refined = each.large_deviation(at_pairs(sums[k], pairs), *margins)

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from ..arrays import FloatArray, IntArray, as_floats, namespace, to_device
-from ..execution import spans
+from ..execution import cache_sized, spans
 
 # Ranks that are held at once, for each side.
 HELD_RANKS = 2**19
@@ -16,7 +16,7 @@ HELD_RANKS = 2**19
 def reranked(x_ranks: Sequence[IntArray], y_ranks: Sequence[IntArray]) -> FloatArray:
     """Each pair's correlation, or 0 if undefined, from doubled mid-ranks (-1 if missing)."""
     xp = namespace(x_ranks[0])
-    width = math.isqrt(HELD_RANKS // x_ranks[0].shape[0])
+    width = math.isqrt(cache_sized(HELD_RANKS, x_ranks[0]) // x_ranks[0].shape[0])
 
     def batches(ranks: Sequence[IntArray]) -> list[_SortedColumns]:
         return [_SortedColumns(ranks[start:stop]) for start, stop in spans(len(ranks), width)]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import FloatArray, Floats, Indices, IntArray, as_floats, namespace, to_device, to_host
-from ..execution import spans
+from ..execution import cache_sized, spans
 from .columns import BINS, MISSING, Block, bin_sizes
 from .contrasts import LARGEST_VALUE
 
@@ -37,7 +37,8 @@ def summed_products(of_x: BlockFunctions, of_y: BlockFunctions, n: int) -> Float
         sums = a @ b.mT
         sums = sums[0, ...] if a.shape[0] == 1 else xp.sum(sums, axis=0, dtype=xp.float64)
         total = sums if total is None else as_floats(total) + sums
-        start, stretches = rows.stop, 1 + FEATURE_VALUES // (length * (a.shape[1] + b.shape[1]))
+        most = cache_sized(FEATURE_VALUES, a)
+        start, stretches = rows.stop, 1 + most // (length * (a.shape[1] + b.shape[1]))
     assert total is not None
     return xp.reshape(total, (*left.shape[:2], *right.shape[:2]))
 
