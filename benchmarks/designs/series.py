@@ -84,7 +84,7 @@ def tigramite(name, reach):
     from tigramite.independence_tests.cmiknn import CMIknn
     from tigramite.independence_tests.gpdc import GPDC
 
-    test = GPDC(seed=0) if name == "gpdc" else CMIknn(workers=1, seed=0)
+    test = GPDC(seed=0) if name == "gpdc" else CMIknn(sig_samples=99, workers=1, seed=0)
 
     def run(x, y, z):
         test.set_dataframe(DataFrame(np.column_stack([x, y, z])))
