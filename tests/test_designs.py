@@ -9,8 +9,8 @@ import mwmc
 from benchmarks.designs.clusters import DESIGNS, Study, sizes_of
 from benchmarks.designs.series import DRIVERS, LINKS, PLAIN, ar, driven
 from mwmc._core.units.jackknife import Sums
+from mwmc._core.units.lagged import _bartlett, _spectrum
 from mwmc._core.units.seasons import periods
-from mwmc._core.units.series import _bartlett, _spectrum
 
 run = mwmc.independence_test
 
@@ -209,6 +209,8 @@ def test_repeated_rows_are_named_unless_rounding_explains_them():
     rows = np.r_[np.arange(200), np.arange(60)]
     with pytest.warns(UserWarning, match="60 of 260 rows are exact repeats"):
         assert "cluster=" in run(x[rows], y[rows], n_resamples=9).caution
+    with pytest.warns(UserWarning, match="exact repeats"):
+        run(np.tile(x.round(1), 2), np.tile(y.round(1), 2), n_resamples=9)
     assert run(x[rows], y[rows], cluster=rows).caution is None
     for a, b in ((x.round(1), (x + y / 20).round(1)), (np.maximum(x, 0), y > 0)):
         assert run(a, b, n_resamples=9).caution is None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._core.arrays import as_floats, namespace, to_host
+from ..._core.arrays import Floats, as_floats, namespace, to_host
 from ..._core.groups import Groups, cells
 from ..._core.linalg import squared_norm
 from ..._core.messages import Message, Option
@@ -17,6 +17,8 @@ from ..results import listed
 # Repeats are named if so many values and this share of all recur, and if chance falls short of
 # explaining them by this factor.
 _FEWEST_REPEATS, _LEAST_SHARE, _BEYOND_CHANCE = 10, 0.05, 3
+# Coarsely rounded rows are searched up to this many, beyond which it would slow the test.
+_MOST_ROUNDED_ROWS = 20_000
 
 
 def dropped_note(sample: Sample) -> str | None:
@@ -34,7 +36,7 @@ def panel_note(sample: Sample, units: int) -> str:
 
 
 def repeats_note(sample: Sample) -> str | None:
-    """If values of the finest column recur beyond their rounding, and bring the whole row along."""
+    """If rows repeat both x and y exactly, in a way that the rounding of numbers cannot explain."""
     columns = [column for role in XY for column in sample.variables[role]]
     count, by_rounding, finest = 0, 0.0, columns[0]
     for column in (column for column in columns if column.kind == "numeric"):
@@ -48,17 +50,16 @@ def repeats_note(sample: Sample) -> str | None:
             gaps = steps[steps > 0]
             count, by_rounding, finest = distinct, float(xp.sum(float(xp.min(gaps)) / gaps)), column
     needed = max(_FEWEST_REPEATS, _LEAST_SHARE * count, _BEYOND_CHANCE * by_rounding)
-    if count < needed:
+    if count < (_FEWEST_REPEATS if sample.n <= _MOST_ROUNDED_ROWS else needed):
         return None
     values = Groups.of([finest.values])
-    rest = Groups.of(
-        [column.values for column in columns if column is not finest] or [values.codes]
-    )
+    rest = Groups.of([c.values for c in columns if c is not finest] or [values.codes])
     rows = Groups.of([values.codes, rest.codes])
     recurring = np.count_nonzero(to_host(values.sizes) > 1)
     # Rows that tie by chance differ in the rest as often as any two rows do.
     differing = recurring * (1 - squared_norm(rest.sizes / sample.n))
-    if recurring < needed or _BEYOND_CHANCE * (rows.count - count + 1) > differing:
+    whole = recurring >= needed and _BEYOND_CHANCE * (rows.count - count + 1) <= differing
+    if not (whole or _one_multiplicity_stands_out(to_host(rows.sizes))):
         return None
     return Message(
         f"{sample.n - rows.count:,} of {sample.n:,} rows are exact repeats of others in "
@@ -66,6 +67,18 @@ def repeats_note(sample: Sample) -> str | None:
         "variables look dependent: drop them, or name what they share with ",
         Option("cluster", ...),
     )
+
+
+def _one_multiplicity_stands_out(sizes: Floats) -> bool:
+    """Whether far more rows occur just 2, 3 or 4 times than ties by chance allow.
+
+    Such counts are a mixture of Poisson laws, so the numbers f of rows that occur k times have
+    k f(k)² ≤ (k + 1) f(k - 1) f(k + 1) (Chao 1987).
+    """
+    f = np.bincount(sizes.astype(np.int64), minlength=6)
+    k = np.arange(2, 5)
+    bound = _BEYOND_CHANCE**2 * (k + 1) * (f[k - 1] + 1) * (f[k + 1] + 1)
+    return bool(np.any((f[k] >= _FEWEST_REPEATS) & (k * f[k] ** 2 > bound)))
 
 
 def require_variation(sample: Sample, strata: Sequence[Column]) -> None:

@@ -12,12 +12,12 @@ import numpy as np
 
 from ..arrays import FloatArray, Floats, Indices, IntArray, namespace, to_device, to_host
 from ..execution import Execution, spans
-from ..groups import Groups, indicators
+from ..groups import Groups
 from ..linalg import LEAST_VARIANCE, Span, squared_norm, standardised
-from ..regression.confounders import MANY_LEVELS, Confounders
+from ..regression.confounders import Confounders
 from .features import Block, Features, Lines, Pairing, pairings, whitening
 from .jackknife import Evidence, Sums, Tested, tested
-from .selection import Candidates, Model, smooth_bases
+from .selection import Candidates, Model, terms_of
 
 # Few clusters can show little but a trend, so it has most of the weight.
 _TREND = Pairing(Block.TREND, Block.TREND, 0.85)
@@ -46,12 +46,8 @@ class Clusters:
         constant = xp.ones_like(self.groups.at_rows(self.groups.sizes))[None, :]
         if self.z is None:
             return constant, None
-        factors = [standardised(indicators(codes)) for codes in self.z.codes]
-        bases = smooth_bases(self.z.numeric, self.z.width) if self.z.numeric.shape[0] else []
-        linear = xp.concat([constant, *(basis[:1, :] for basis in bases), *factors])
-        narrow = [rows for rows in factors if rows.shape[0] <= MANY_LEVELS]
-        bases += [row[None, :] for rows in narrow for row in xp.unstack(rows)]
-        return linear, Candidates.of(bases) if bases else None
+        linear, bases = terms_of(self.z, slice(None))
+        return xp.concat([constant, linear]), Candidates.of(bases) if bases else None
 
     def centred(self, rows: FloatArray) -> FloatArray:
         return self.strata.means_and_deviations(rows)[1] if self.strata else rows

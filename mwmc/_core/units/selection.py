@@ -22,9 +22,19 @@ from ..arrays import (
     to_device,
     to_host,
 )
-from ..linalg import LEAST_VARIANCE, mean_squares, moments, orthonormal, whitener
+from ..groups import indicators
+from ..linalg import (
+    LEAST_VARIANCE,
+    centred,
+    mean_squares,
+    moments,
+    orthonormal,
+    standardised,
+    whitener,
+)
 from ..regression.basis import TIED_WITHIN, curves_of, smooth_basis
 from ..regression.candidates import THRESHOLDS, penalty
+from ..regression.confounders import MANY_LEVELS, Confounders
 
 # A linear map of functions of the sample that makes the rows' errors uncorrelated.
 Weighting: TypeAlias = Callable[[FloatArray], FloatArray]
@@ -99,12 +109,12 @@ class Candidates:
         return rows_at(self.rows, places), np.where(columns == columns[:, None], np.inf, variances)
 
     def with_neighbours(self, place: int) -> Indices:
-        """A term, its column's smoother ones and the next two.
+        """A term and, unless it is a line, the two on either side of it in its column's basis.
 
         What two fits both miss looks like dependence, so a curve is undersmoothed.
         """
         order = self.orders[place]
-        near = self.orders <= (order + 2 if order > 1 else 1)
+        near = np.abs(self.orders - order) <= (2 if order > 1 else 0)
         return np.flatnonzero((self.columns == self.columns[place]) & near)
 
 
@@ -112,6 +122,15 @@ def smooth_bases(scores: FloatArray, columns: int) -> list[FloatArray]:
     """The smooth basis of each row of robust scores, sized for so many `columns` in all."""
     size = min(int(4 * scores.shape[1] ** 0.25), _MOST_EACH, _MOST_IN_ALL // max(columns, 1))
     return list(namespace(scores).unstack(smooth_basis(scores, max(size, 3))))
+
+
+def terms_of(z: Confounders, rows: slice, copies: int = 1) -> tuple[FloatArray, list[FloatArray]]:
+    """In these rows, z's linear terms; and the bases of its columns and its few categories."""
+    xp, factors = namespace(z.numeric), [standardised(indicators(codes[rows])) for codes in z.codes]
+    bases = smooth_bases(z.numeric[:, rows], z.width * copies) if z.numeric.shape[0] else []
+    linear = xp.concat([*(basis[:1, :] for basis in bases), *factors])
+    narrow = [factor for factor in factors if factor.shape[0] <= MANY_LEVELS]
+    return linear, bases + [row[None, :] for factor in narrow for row in xp.unstack(factor)]
 
 
 def unit_rows(rows: FloatArray) -> FloatArray:
@@ -195,12 +214,20 @@ class Model:
             shared = rows @ new.mT
             left -= to_host(xp.vecdot(shared, shared))
             residuals = unit_rows(model.rest(weighted))
-            explained = to_host(xp.max((residuals @ rows.mT) ** 2, axis=0))
-            explained /= np.where(left > least, n * left, np.inf)
-            gains = -freedom * np.log1p(-np.minimum(explained, 1 - LEAST_VARIANCE)) - penalties
-            if gains.max() <= 0:
+            explained = to_host(residuals @ rows.mT) ** 2 / np.where(left > least, n * left, np.inf)
+            gains = -freedom * np.log1p(-np.minimum(explained, 1 - LEAST_VARIANCE))
+            targets, gains = gains.argmax(axis=0), gains.max(axis=0)
+            if not len(paying := np.flatnonzero(gains > penalties)):
                 break
-            places = offered.with_neighbours(int(gains.round(6).argmax()))
+            # A gain counts less as far as White's (1980) variance exceeds the usual one, so that a
+            # term cannot pay by fitting a few stray rows.
+            products = unit_rows(model.rest(rows_at(rows, paying))) * rows_at(
+                residuals, targets[paying]
+            )
+            inflation = np.maximum(to_host(mean_squares(centred(products))), 1)
+            if (net := gains[paying] / inflation - penalties[paying]).max() <= 0:
+                break
+            places = offered.with_neighbours(paying[net.round(6).argmax()])
             places = places[(left > least)[places]]
             model, left[places] = model.extended(rows_at(offered.rows, places)), 0
             new = model.basis[-len(places) :, :]

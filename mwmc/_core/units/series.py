@@ -3,21 +3,20 @@
 A series less its fit on its own past is uncorrelated over time, so blocks of time can be the units.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.fft import next_fast_len
 
-from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..arrays import FloatArray, Indices, namespace, to_device, to_host
 from ..execution import Execution, spans
 from ..groups import indicators
 from ..linalg import standardised
-from ..regression.confounders import BOX_ROWS, MANY_LEVELS, Confounders
-from .features import Block, Features, Lines, Pairing, pairings, whitening
+from ..regression.confounders import BOX_ROWS, Confounders
+from .features import Block, Features, Lines, Pairing, pairings
 from .jackknife import Evidence, Sums, Tested, tested
+from .lagged import Whitened, at, joined, lagged, lagged_sums
 from .seasons import periods
-from .selection import Candidates, Model, smooth_bases
+from .selection import Candidates, Model, smooth_bases, terms_of
 
 # The level of x shows a weak effect best, and its innovation an effect among shared drivers.
 _PAIRINGS = pairings(
@@ -98,7 +97,7 @@ def series_evidence(
     # Near lags count most. Lag 0 is tested both ways.
     weights = np.where(lags, 1 / (1 + lags), 1 / 2)
     for key in dict.fromkeys(key for part in parts for key in part):
-        sums = _joined([part[key] for part in parts if key in part])
+        sums = joined([part[key] for part in parts if key in part])
         sign, pairing = key
         if pairing is _DISTRIBUTED:
             pooled += tested(sums, [sign], pairing.weight * weights.sum(keepdims=True))
@@ -143,31 +142,23 @@ class _Stretch:
         if z := series.z:
             places = series.before(rows, np.arange(max(series.reach, series.order) + 1))
             start, stop = int(places.min()), int(places.max()) + 1
-            factors = [standardised(indicators(codes[start:stop])) for codes in z.codes]
-            bases = (
-                smooth_bases(z.numeric[:, start:stop], z.width * len(places))
-                if z.numeric.shape[0]
-                else []
-            )
-            fixed += [_at(basis, rows - start) for basis in (*(b[:1, :] for b in bases), *factors)]
-            bases += [
-                row[None, :] for f in factors if f.shape[0] <= MANY_LEVELS for row in xp.unstack(f)
-            ]
-            drivers = [_at(basis, at - start) for at in places for basis in bases]
+            linear, bases = terms_of(z, slice(start, stop), len(places))
+            fixed.append(at(linear, rows - start))
+            drivers = [at(basis, earlier - start) for earlier in places for basis in bases]
         # A season shows best against the white noise that a short past leaves.
         rests = []
         for main in (x.main, y.main):
-            model = _model(xp.concat([*fixed, _at(main, series.before(rows, 1))]))
-            rests.append(to_host(model.rest(_at(main, rows))))
+            model = _model(xp.concat([*fixed, at(main, series.before(rows, 1))]))
+            rests.append(to_host(model.rest(at(main, rows))))
         for period in sorted({p for rest in rests for p in periods(rest, times)}):
             fixed.append(standardised(indicators(to_device(times % period, clock))))
         return cls(series, rows, xp.concat(fixed), drivers, clock)
 
     def fit(self, whole: Lines) -> _Fit:
         xp, main = namespace(self.fixed), whole.main
-        lines = Lines(_at(whole.rows, self.rows), whole.numeric)
+        lines = Lines(at(whole.rows, self.rows), whole.numeric)
         lags = 1 + np.arange(max(self.series.order // main.shape[0], 1))
-        past = [_at(main, at) for at in self.series.before(self.rows, lags)]
+        past = [at(main, rows) for rows in self.series.before(self.rows, lags)]
         recent = xp.concat(past[:_CURVED_LAGS])
         own = smooth_bases(recent, len(self.drivers) + recent.shape[0])
         return _Fit(
@@ -192,8 +183,8 @@ class _Stretch:
         of_x, of_y = (
             each[paired] for each in ((self.rows, earlier) if lag < 0 else (earlier, self.rows))
         )
-        both = xp.concat([_at(x.main, of_x), _at(y.main, of_y)])
-        fits = _model(_at(response.innovation.terms, paired)).fitted(both)
+        both = xp.concat([at(x.main, of_x), at(y.main, of_y)])
+        fits = _model(at(response.innovation.terms, paired)).fitted(both)
         return Alignment(
             lag, of_x, of_y, np.arange(len(paired)) // -(-len(paired) // _BLOCKS), fits
         )
@@ -211,138 +202,39 @@ class _Stretch:
     ) -> dict[Pairing, Sums]:
         """The response's innovation on the predictor, at lags from 0."""
         xp, y = namespace(self.fixed), response.innovation
-        x = {block: predictor.level.rows[at, :] for block, at in predictor.level.places.items()}
-        if x and (at := predictor.innovation.places.get(Block.TREND)):
-            x[Block.INNOVATION] = predictor.innovation.rows[at, :]
-        model, times = _model(y.terms), self.series.times[self.rows]
+        x = {block: predictor.level.rows[own, :] for block, own in predictor.level.places.items()}
+        if x and (own := predictor.innovation.places.get(Block.TREND)):
+            x[Block.INNOVATION] = predictor.innovation.rows[own, :]
+        model = _model(y.terms)
         earlier = self._earlier(np.arange(self.series.reach + 1))
         every = [e for e in _PAIRINGS if e.predictor in x and e.response in y.places]
         if Block.INNOVATION in x and y.places and len(earlier) > 2:
             # Linearly declining weights, over the lags from 1.
-            recent = _lagged(x[Block.INNOVATION], earlier[1 : 1 + _MOST_ORDER])
+            recent = lagged(x[Block.INNOVATION], earlier[1 : 1 + _MOST_ORDER])
             declining = to_device(np.linspace(1, 0, recent.shape[1], endpoint=False), recent)
             x[Block.RECENT], every = declining @ recent, [*every, _DISTRIBUTED]
         # Calm and wild spells last, so spreads and shapes are also freed of the past spread.
         of_spread = model
-        if at := y.places.get(Block.SPREAD):
-            past = _lagged(
-                xp.sum(y.rows[at, :], axis=0)[None, :],
+        if own := y.places.get(Block.SPREAD):
+            past = lagged(
+                xp.sum(y.rows[own, :], axis=0)[None, :],
                 self._earlier(1 + np.arange(self.series.order)),
             )
             of_spread = model.extended(past[0, ...])
         vs = {
-            block: _Whitened.of(
+            block: Whitened.of(
                 (model if block is Block.TREND else of_spread).rest(y.rows[y.places[block], :]),
                 blocks,
             )
             for block in {each.response for each in every}
         }
-        spectra = {block: _spectrum(v.rows) for block, v in vs.items()}
-        found: dict[Pairing, list[Sums]] = {pairing: [] for pairing in every}
+        found: dict[Pairing, Sums] = {}
         for block, rows in x.items():
-            spectrum, own = _spectrum(rows), [each for each in every if each.predictor is block]
-            covariances = [_bartlett(spectrum, spectra[each.response]) for each in own]
-            count = 1 if block is Block.RECENT else len(earlier)
-            for a, b in spans(count, execution.chunk // rows.size):
-                lagged = xp.reshape(_lagged(rows, earlier[a:b]), (-1, len(times)))
-                lagged = xp.reshape(model.rest(lagged), (rows.shape[0], b - a, -1))
-                u = _Whitened.of(xp.permute_dims(lagged, (1, 0, 2)), blocks)
-                for pairing, covariance in zip(own, covariances, strict=True):
-                    sums = _sums(u, vs[pairing.response], covariance / len(times), model.freedom)
-                    found[pairing].append(sums)
-        return {pairing: _at_all_lags(each) for pairing, each in found.items()}
-
-
-def _lagged(rows: FloatArray, places: Indices) -> FloatArray:
-    """Of shape (rows, lags, times). A place past the last gives 0."""
-    xp = namespace(rows)
-    padded = xp.concat([rows, xp.zeros_like(rows[:, :1])], axis=1)
-    return xp.reshape(_at(padded, places.ravel()), (rows.shape[0], *places.shape))
+            places = earlier[:1] if block is Block.RECENT else earlier
+            responses = {each: vs[each.response] for each in every if each.predictor is block}
+            found |= lagged_sums(rows, places, responses, model, execution)
+        return found
 
 
 def _model(terms: FloatArray) -> Model:
     return Model.of(terms, lambda rows: rows, terms.shape[1])
-
-
-def _at(rows: FloatArray, places: Indices) -> FloatArray:
-    return namespace(rows).take(rows, to_device(places, rows), axis=1)
-
-
-@dataclass(frozen=True)
-class _Whitened:
-    """A block of features times its `whitening`, whole and cut into blocks of time."""
-
-    whitening: Floats
-    rows: FloatArray
-    blocks: FloatArray
-    squares: Floats
-    skewness: Floats
-
-    @classmethod
-    def of(cls, block: FloatArray, count: int) -> "_Whitened":
-        xp, n, weights = namespace(block), block.shape[-1], whitening(block)
-        rows, length = to_device(weights, block) @ block, -(-n // count)
-        padded = xp.concat([rows, xp.zeros_like(rows[..., : -n % length])], axis=-1)
-        blocks = xp.reshape(padded, (-1, rows.shape[-2], padded.shape[-1] // length, length))
-        blocks = xp.permute_dims(blocks, (0, 2, 1, 3))
-        squares, cubes = xp.vecdot(blocks, blocks), xp.vecdot(rows * rows, rows)
-        return cls(weights, rows, blocks, to_host(squares), to_host(cubes))
-
-
-def _spectrum(rows: FloatArray) -> FloatArray:
-    """The Fourier transform, padded so that the series' ends do not meet."""
-    return namespace(rows).fft.rfft(rows, n=2 * next_fast_len(rows.shape[1], real=True))
-
-
-def _bartlett(u: FloatArray, v: FloatArray) -> Floats:
-    """From two spectra, n times the covariance of Σ uv if the series are independent.
-
-    It is Bartlett's (1935) n² Σ γᵤ(h) γᵥ(h), summed over the features v. A trend or a cycle that
-    the fits missed raises it as much as it raises the squared products.
-    """
-    xp = namespace(u)
-    weighted = u * xp.sum(v * xp.conj(v), axis=0)
-    return to_host(xp.real(weighted @ xp.conj(u).mT)) / (u.shape[1] - 1)
-
-
-def _sums(u: _Whitened, v: _Whitened, covariance: Floats, freedom: int) -> Sums:
-    """The `covariance` is that of the predictors before they were adjusted for the response's past.
-
-    That leaves Σ uv as it is, and keeps the two series' parts of the variance independent.
-    """
-    (lags, count), n = u.squares.shape[:2], u.rows.shape[-1]
-    ranks = np.round(np.broadcast_arrays(u.squares.sum(axis=(1, 2)), v.squares.sum(axis=(1, 2))))
-    variance = np.sum(u.whitening @ covariance * u.whitening, axis=(1, 2))
-    return Sums(
-        products=to_host(u.blocks @ v.blocks.mT),
-        squares=u.squares,
-        response_squares=ranks[1],
-        ranks=ranks,
-        variance=np.maximum(variance, ranks.prod(axis=0) / max(freedom, 1)),
-        freedom=np.full(lags, 1.0 * freedom),
-        skewness=u.skewness[..., None] * v.skewness,
-        leverages=np.full(count, 1 - freedom / n),
-        units=np.full(lags, 1.0 * count),
-    )
-
-
-def _at_all_lags(parts: Sequence[Sums]) -> Sums:
-    names = ("products", "squares", "response_squares", "variance", "freedom", "skewness", "units")
-    joined = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
-    return replace(parts[0], ranks=np.hstack([part.ranks for part in parts]), **joined)
-
-
-def _joined(stretches: Sequence[Sums]) -> Sums:
-    """The units of all stretches."""
-    if len(stretches) == 1:
-        return stretches[0]
-    parts = [one for one in stretches if one.products.shape[2:] == stretches[0].products.shape[2:]]
-    totals = ("response_squares", "variance", "freedom", "units")
-    return Sums(
-        products=np.hstack([part.products for part in parts]),
-        squares=np.hstack([part.squares for part in parts]),
-        ranks=np.max([part.ranks for part in parts], axis=0),
-        skewness=np.mean([part.skewness for part in parts], axis=0),
-        leverages=np.hstack([part.leverages for part in parts]),
-        **{name: np.sum([getattr(part, name) for part in parts], axis=0) for name in totals},
-    )
