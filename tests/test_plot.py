@@ -92,6 +92,13 @@ def test_names_stay_text_and_dates_stay_dates():
     assert figure.axes[0].collections[0].get_offsets()[0, 1] == dates.date2num(days[0])
 
 
+def test_adjusted_means_differ_by_the_slope():
+    z, e, f = np.random.default_rng(0).normal(size=(3, 300))
+    result = mwmc.independence_test(z + e > 0, (z + e > 0) + z + f, given=z)
+    low, high = mwmc.plot.scatter(result).lines[0].get_ydata()
+    assert high - low == pytest.approx(result.slope.estimate)
+
+
 def test_a_conditional_plot_is_of_the_adjusted_data():
     z, e, f = np.random.default_rng(0).normal(size=(3, 300))
     result = mwmc.independence_test("a", "b", given="z", data={"a": z + e, "b": z + f, "z": z})

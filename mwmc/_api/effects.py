@@ -26,7 +26,12 @@ class Effects:
 
     @classmethod
     def of(cls, adjuster: Adjuster, x: int, y: int) -> "Effects":
-        return cls(adjuster.strength(x, y), adjuster.trend(x, y), adjuster.slope(x, y))
+        strength, trend = adjuster.strength(x, y), adjuster.trend(x, y)
+        if trend and trend.low * trend.high > 0:  # no correlation exceeds the maximal one
+            least = min(abs(trend.low), abs(trend.high))
+            estimate = max(strength.estimate, abs(trend.estimate))
+            strength = Estimate(estimate, max(strength.low, least), max(strength.high, estimate))
+        return cls(strength, trend, adjuster.slope(x, y))
 
     def beside(self, pvalue: float, testable: bool = True) -> "Effects":
         """So that they claim no more than the test does, which allows for a badly fitted z."""

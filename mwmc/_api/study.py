@@ -7,9 +7,10 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
-from .._core.arrays import Floats, Indices, as_floats, namespace
+from .._core.arrays import Floats, Indices, as_floats, gather, namespace, to_host
 from .._core.bases.scaling import robustly_standardised
 from .._core.effects.regions import Wavelets, adjusted_scores
+from .._core.groups import Groups, indicators
 from .._core.omnibus.maximum import WaveletPairs
 from .._core.omnibus.variables import Binned
 from .._core.regression.additive import in_units
@@ -23,6 +24,8 @@ from .regions import Regions, Scores, find_regions
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
+
+_MOST_INDICATOR_VALUES = 2**25
 
 
 def _on_its_device(
@@ -110,6 +113,20 @@ class Study:
             [(self.adjusted if flag else in_order)(c) for c, flag in zip(*side, strict=True)]
             for side in zip((self.x, self.y), self.adjusted_columns, strict=True)
         ]
+
+    @_on_its_device
+    def group_means(self, response: Column, by: Column) -> tuple[Floats, Floats]:
+        """The values of `by`, and the response's least-squares mean at each, given z."""
+        groups, y = Groups.of([by.values]), as_floats(self.adjusted(response).values)
+        sizes, n = to_host(groups.sizes), y.shape[0]
+        means = to_host(groups.sums(y / groups.at_rows(groups.sizes)))
+        if self.conditioned and groups.count * n <= _MOST_INDICATOR_VALUES:
+            # The residuals have lost the part of the groups' effect that z could mimic.
+            freed = self._adjuster.adjustments(0, 1)[0].residuals(indicators(groups.codes))
+            centre, gram = sizes @ means / n, to_host(freed @ freed.T)
+            effects = np.linalg.lstsq(gram, sizes * (means - centre), rcond=1e-8)[0]
+            means = centre + effects - sizes @ effects / n
+        return to_host(as_floats(gather(by.values, groups.representatives))), means
 
     @_on_its_device
     def regions(

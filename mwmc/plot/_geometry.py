@@ -138,14 +138,10 @@ def _curve(result: IndependenceResult, i: int, j: int, sides: tuple[Side, Side])
     name = (
         f"share of {response.name} = {labels[1]}" if len(labels) == 2 else f"mean {response.name}"
     )
-    means: Floats
-    columns = [along, study.adjusted(response)]
     if sides[reverse].jitter:
-        u, v = (to_host(as_floats(column.values)) for column in columns)
-        places, codes = np.unique(u, return_inverse=True)
-        means = np.bincount(codes, v / np.bincount(codes)[codes]).astype(np.float64)
+        places, means = study.group_means(response, along)
     else:
-        u, v = (to_host(as_floats(column.values)) for column in preview(columns))
+        u, v = (to_host(as_floats(c.values)) for c in preview([along, study.adjusted(response)]))
         if u.min() == u.max():
             return None
         places, means = smoothed(u, v)

@@ -54,18 +54,19 @@ def summary(
 
 def _effects(result: IndependenceResult, ax: "Axes") -> None:
     words = sizes_in_words(result._effects, " (")
+    by_row = ax.get_yaxis_transform()
     named = {"strength": result.strength, "trend": result.trend}
     sizes = {name: size for name, size in named.items() if size}
     for place, (name, size) in enumerate(sizes.items()):
         ax.plot([size.low, size.high], [place] * 2, color=POSITIVE, linewidth=2)
         ax.plot(size.estimate, place, "o", color=POSITIVE)
-        ax.text(0.99, place - 0.15, words[name], ha="right", transform=ax.get_yaxis_transform())
-    ax.axvline(0, color=NEUTRAL, linewidth=0.5)
-    ax.set_yticks(range(len(sizes)), list(sizes))
+        ax.text(0.99, place - 0.15, words[name], ha="right", transform=by_row)
+    if result.slope:  # in the data's units, so it has no place on this axis
+        ax.text(0.99, len(sizes), words["slope"], ha="right", va="center", transform=by_row)
+    ax.plot([0, 0], [-0.6, len(sizes) - 0.5], color=NEUTRAL, linewidth=0.5)
+    ax.set_yticks(range(len(words)), list(words))
     signed = result.trend and result.trend.low < 0
-    ax.set(xlim=(-1.03 if signed else -0.03, 1.03), ylim=(len(sizes) - 0.5, -0.6))
-    if result.slope:
-        ax.set_xlabel(f"slope {words['slope']}")
+    ax.set(xlim=(-1.03 if signed else -0.03, 1.03), ylim=(len(words) - 0.5, -0.6))
     ax.set_title("Effect sizes with 95% intervals", fontsize="medium")
 
 

@@ -25,15 +25,16 @@ plot_effects <- function(result, ...) {
   on.exit(graphics::par(before))
   sizes <- Filter(length, result[c("strength", "trend")])
   ends <- vapply(sizes, unlist, numeric(3))
-  rows_plot(c(-any(ends < 0), 1), names(sizes), list(
-    main = "Effects, with 95% intervals",
-    xlab = if (is.null(result$slope)) "" else paste("slope", result$sizes_in_words$slope)
+  words <- unlist(result$sizes_in_words)
+  rows_plot(c(-any(ends < 0), 1), names(words), list(
+    main = "Effects, with 95% intervals", xlab = ""
   ), ...)
   places <- seq_along(sizes)
-  graphics::abline(v = 0, col = "grey")
+  graphics::segments(0, 0, y1 = length(sizes) + 0.5, col = "grey")
   graphics::segments(ends["low", ], places, ends["high", ], col = colours[["positive"]], lwd = 2)
   graphics::points(ends["estimate", ], places, pch = 16, col = colours[["positive"]])
-  graphics::text(1, places - 0.25, unlist(result$sizes_in_words[names(sizes)]), adj = 1)
+  # The slope is in the data's units, so it has no place on this axis.
+  graphics::text(1, seq_along(words) - 0.3 * (names(words) != "slope"), words, adj = 1)
 }
 
 plot_components <- function(result, ...) {

@@ -1,6 +1,6 @@
 """What `independence_test` returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -157,7 +157,9 @@ class IndependenceResult(Result):
             return f"There is no evidence that {claim}."
         if self.lag:
             claim += f", most of all when {self._follows}"
-        return f"{claim}{mainly(self._study, self._effects, self._known)}."
+        # The slope is of y on x, which would read backwards where y comes first.
+        effects = replace(self._effects, slope=None) if self.lag < 0 else self._effects
+        return f"{claim}{mainly(self._study, effects, self._known)}."
 
     @property
     def regions(self) -> "pl.DataFrame":

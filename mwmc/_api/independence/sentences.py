@@ -15,10 +15,12 @@ from ..study import Study
 def with_interval(size: Estimate, fewest_decimals: int = 0, between: str = " (95% CI ") -> str:
     """As "3.2 (95% CI 2.2 to 4.1)": to the second digit of the interval's width."""
     width, largest = size.high - size.low, max(-size.low, size.high)
-    decimals = 1 - floor(log10(width)) if 1e-5 * largest < width < 1e9 else None
+    decimals = 1 - floor(log10(width / 1.5)) if 1e-5 * largest < width < 1e9 else None
     if fewest_decimals:
         style = f"z.{min(max((decimals or 0) - 1, fewest_decimals), 4)}f"
     else:
+        if decimals is not None and 0 < min(abs(size.low), abs(size.high)) < 10.0**-decimals / 2:
+            decimals += 1  # to show on which side of 0 that end is
         style = "z.4g" if decimals is None or decimals > 6 else f"z,.{max(decimals, 0)}f"
     ends = f"{size.low:{style}} to {size.high:{style}}"
     return f"{size.estimate:{style}}{between}{ends}" + ")" * ("(" in between)
@@ -63,6 +65,14 @@ def mainly(study: Study, effects: Effects, known: str) -> str:
     kind = next(iter(study.components), None)
     if kind == "trend" and slope and slope.low * slope.high > 0:
         return f": on average, {slope_in_words(slope, study.x[0], study.y[0])}"
+    x, response = in_order(study.x[0]), study.y[0]
+    by_group = len(study.x + study.y) == 2 and x.kind == "nominal" and not response.labels
+    if kind == "trend" and by_group and isinstance(response.origin, int | float):
+        means = study.group_means(response, x)[1] + response.origin
+        high, low = (f"{x.labels[k]} ({means[k]:.4g})" for k in (means.argmax(), means.argmin()))
+        return (
+            f": on average, {y} is highest where {x.name} is {high}, and lowest where it is {low}"
+        )
     measured = all(column.kind != "nominal" for column in study.y)
     clauses = {
         "trend": ", mainly by a trend"

@@ -6,7 +6,6 @@ high-dimensional Gaussian vectors: finite rank case, Ann. Statist. 47). That map
 estimate and at the ends of its interval. For q = 1 this gives the adjusted R².
 """
 
-from dataclasses import replace
 from math import atanh, log, sqrt, tanh
 
 import numpy as np
@@ -123,7 +122,7 @@ def strength(x: Sieve, y: Sieve, adjustment: Adjustment) -> Estimate:
     def unchecked(table: Floats) -> _Model:
         return _Model(len(table), table.shape[1], freedom, Correlation(_largest(table), 0, 1))
 
-    chosen, roots = base, _ = checked(x.rows[: lines[0], :], y.rows[: lines[1], :])
+    chosen, roots = base, of_base = checked(x.rows[: lines[0], :], y.rows[: lines[1], :])
     others = [unchecked(table[:p, :q]) for p, q in sizes]
     promising = sorted(others, key=lambda model: -model.gain(base))[:_CHECKED]
     rivals = [(model, x.rows[: model.p, :], y.rows[: model.q, :], 0.0) for model in promising]
@@ -136,11 +135,13 @@ def strength(x: Sieve, y: Sieve, adjustment: Adjustment) -> Estimate:
     found, size = chosen.interval(roots), chosen.p + chosen.q
     reach, entries = chosen.correlation.reach, chosen.p * chosen.q
     near = [m for m in others if m.p + m.q <= 2 * size + 1 and m.p * m.q <= 4 * entries]
-    high = max(found.high, base.high(base.correlation.reach), *(m.high(reach) for m in near))
+    of_lines = found if chosen is base else base.interval(of_base)
+    low = min(max(found.low, of_lines.low), found.estimate)
+    high = max(found.high, of_lines.high, *(m.high(reach) for m in near))
     if chosen.p + chosen.q > sum(lines) and all(m.p + m.q <= size for m in others):
         coarser = max(m.high(0) for m in (base, *others) if m is base or m.p + m.q < size)
         high += 2 * max(chosen.high(0) - coarser, 0)
-    return replace(found, high=min(high, 1.0))
+    return Estimate(found.estimate, low, min(high, 1.0))
 
 
 def _largest(table: Floats) -> float:
