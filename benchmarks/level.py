@@ -23,12 +23,18 @@ def sites(rng):
     return *(site + (1 + site) * rng.normal(size=(2, 150))), {"strata": site}
 
 
+def pairs(rng):
+    pair = np.arange(202) // 2
+    return *(rng.normal(size=101)[pair] + rng.exponential(size=(2, 202))), {"strata": pair}
+
+
 NULLS = {
     "Cauchy, n = 211": lambda rng: (*rng.standard_cauchy((2, 211)), {}),
     "sorted by x + y, n = 503": sorted_rows,
     "Poisson, n = 100": lambda rng: (*rng.poisson(1, (2, 100)), {}),
     "normal, n = 8": lambda rng: (*rng.normal(size=(2, 8)), {}),
     "6 strata, n = 150": sites,
+    "101 pairs as strata": pairs,
 }
 
 

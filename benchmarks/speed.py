@@ -1,9 +1,10 @@
 """Speed and memory of `wit` and `independence_test` beside their peers, with 999 resamples.
 
-Run `python -m benchmarks.speed [wit default kinds huge gpu]`; it prints Markdown. `huge` needs 8 GB
-of memory and `gpu` needs CuPy, so they run only when named.
+Run `python -m benchmarks.speed [wit default kinds wide files huge gpu]`; it prints Markdown. `huge`
+needs 8 GB of memory and `gpu` needs CuPy, so they run only when named.
 """
 
+import io
 import signal
 import sys
 import time
@@ -48,8 +49,8 @@ def versus(peer, ours):
 
 def wit():
     header("n", "`wit`", "peak MB", "NumPy loop", "target", "`spearmanr`")
-    targets = {1000: "10x", 10**4: "100x", 10**6: "400x; 2x `spearmanr`"}
-    for n in (997, 1000, 10**4, 10_007, 10**6, 1_000_003):
+    targets = {1000: "10x", 10**4: "100x", 10**6: "400x; 3x `spearmanr`"}
+    for n in (997, 1009, 10**4, 10_007, 10**6, 1_000_003):
         x, y = sample(n)
         call = partial(mwmc.wit, x, y)
         ours, target = seconds(call), targets[10 ** round(np.log10(n))]
@@ -62,8 +63,9 @@ def default():
     from hyppo.independence import Dcorr
 
     warnings.filterwarnings("ignore", "The number of replications is low")
-    header("n", "`independence_test`", "peak MB", "dcor", "hyppo `Dcorr`", "`chatterjeexi`")
-    for n in (100, 997, 1000, 10**5, 10**6, 10**7):
+    ranked = {"`chatterjeexi`": chatterjeexi, "`spearmanr`": spearmanr}
+    header("n", "`independence_test`", "peak MB", "dcor", "hyppo `Dcorr`", *ranked)
+    for n in (100, 997, 1009, 10**5, 10**6, 10**7):
         x, y = sample(n)
         call = partial(mwmc.independence_test, x, y)
         ours = seconds(call, 1)
@@ -73,9 +75,9 @@ def default():
         ]
         if n == 100:
             resampling[1]()  # Numba compiles
-        peers = [versus(seconds(peer, 2), ours) if n <= 1000 else "" for peer in resampling]
-        xi = versus(seconds(partial(chatterjeexi, x, y), 1), ours)
-        row(f"{n:,}", duration(ours), f"{peak_megabytes(call):.0f}", *peers, xi)
+        peers = [versus(seconds(peer, 2), ours) if n <= 1009 else "" for peer in resampling]
+        peers += [versus(seconds(partial(peer, x, y), 1), ours) for peer in ranked.values()]
+        row(f"{n:,}", duration(ours), f"{peak_megabytes(call):.0f}", *peers)
 
 
 def kinds():
@@ -103,8 +105,47 @@ def kinds():
     sizes = (1000, 20_000, 200_000)
     header("`independence_test`", *(f"n = {n:,}" for n in sizes))
     tables = [cases(n) for n in sizes]
+    plain = [seconds(table["arrays"], 0.2) for table in tables]
     for name in tables[0]:
-        row(name, *(duration(seconds(table[name], 0.2)) for table in tables))
+        times = (seconds(table[name], 0.2) for table in tables)
+        row(name, *map(versus, times, plain))
+
+
+def wide():
+    from dcor.independence import distance_covariance_test
+
+    rng = np.random.default_rng(0)
+    header("columns, n = 1,000", "`independence_test`", "peak MB", "dcor (target: 3x)")
+    for widths in ((10, 10), (30, 30), (128, 128), (170, 170), (300, 300), (500, 500), (1000, 1)):
+        x, y = (rng.normal(size=(1000, width)) for width in widths)
+        call = partial(mwmc.independence_test, x, y)
+        ours = seconds(call, 1)
+        peer = seconds(partial(distance_covariance_test, x, y, num_resamples=RESAMPLES))
+        label = " by ".join(map(str, widths))
+        row(label, duration(ours), f"{peak_megabytes(call):.0f}", versus(peer, ours))
+    labels = np.char.add("c", rng.integers(500, size=(2, 5000)).astype(str))
+    call = partial(mwmc.independence_test, *labels)
+    label = "500 categories a side, n = 5,000 (target: 2 s)"
+    row(label, duration(seconds(call)), f"{peak_megabytes(call):.0f}", "")
+
+
+def files():
+    import polars as pl
+
+    rng = np.random.default_rng(0)
+    cells = {
+        "labels": rng.choice(["agree", "neutral", "disagree", "NA"], (100, 1000)),
+        "names": np.char.add("name", rng.integers(1000, size=(100, 1000)).astype(str)),
+        "numbers": rng.normal(size=(100, 1000)).round(4),
+    }
+    header("1,000 columns of 100 rows", "Polars", "`read_table` (target: within 5x)")
+    for name, values in cells.items():
+        content = pl.DataFrame(values).write_csv().encode()
+        peer, ours = (
+            seconds(lambda read=read, content=content: read(io.BytesIO(content)))
+            for read in (pl.read_csv, mwmc.read_table)
+        )
+        row(name, duration(peer), versus(ours, peer))
 
 
 def delay_of_ctrl_c(call, after):
@@ -137,7 +178,7 @@ def gpu():
     import cupy
 
     print(cupy.cuda.runtime.getDeviceProperties(0)["name"].decode())
-    header("test", "n", "GPU, data on the device", "CPU (target: 20x for `wit` at 1e7)")
+    header("test", "n", "GPU, data on the device", "CPU (target: 20x at 1e7, and for the screen)")
     for test in (mwmc.wit, mwmc.independence_test):
         for n in (10**6, 10**7):
             on_host = sample(n)
@@ -150,9 +191,14 @@ def gpu():
                 duration(ours),
                 versus(seconds(partial(test, *on_host)), ours),
             )
+    table = np.random.default_rng(0).normal(size=(1000, 10_000))
+    on_device = partial(mwmc.screen, cupy.asarray(table), top=100)
+    on_device()
+    ours, peer = seconds(on_device), seconds(partial(mwmc.screen, table, top=100))
+    row("screen", "1,000 by 10,000", duration(ours), versus(peer, ours))
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (wit, default, kinds, huge, gpu)}
-    for name in sys.argv[1:] or ["wit", "default", "kinds"]:
+    parts = {part.__name__: part for part in (wit, default, kinds, wide, files, huge, gpu)}
+    for name in sys.argv[1:] or ["wit", "default", "kinds", "wide", "files"]:
         parts[name]()

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import mwmc
+from benchmarks.timing import peak_megabytes
 from mwmc._core.bases.ranks import rank_bins
 from mwmc._core.execution import Execution
 from mwmc._core.nulls.permutation.lengths import Workload
@@ -11,7 +12,7 @@ from mwmc._core.omnibus import permuted, vectors
 from mwmc._core.omnibus.tiled import Side, tiled_statistics
 from mwmc._core.omnibus.variables import Binned, seldom_tied
 from tests import literal
-from tests.samples import around_the_orbit, dependent
+from tests.samples import around_the_orbit, dependent, recorded_components
 
 
 @pytest.mark.parametrize(
@@ -56,6 +57,21 @@ def test_one_pair_is_found_and_named_where_wavelets_are_not_permuted(link):
     result = mwmc.independence_test(x, y, n_resamples=99, rng=0)
     assert result.pvalue == 0.01
     assert result.regions.select("x", "y").row(0) == ("x[7]", "y[40]")
+
+
+def test_wavelets_as_features_give_what_their_matrix_does(monkeypatch):
+    x, y = np.random.default_rng(0).normal(size=(2, 80, 4))
+    x = {"x": x, "g": np.array(list("abcd"))[np.arange(80) % 4]}
+    expected = recorded_components(monkeypatch, x, y, rng=0).copy()
+    monkeypatch.setattr(vectors, "MOST_COLUMNS_IN_ONE_MATRIX", 0)
+    assert recorded_components(monkeypatch, x, y, rng=0) == pytest.approx(expected)
+
+
+def test_the_tail_of_many_products_takes_little_memory():
+    x = np.random.default_rng(0).normal(size=(100, 100))
+    result = mwmc.independence_test(x, x[:, 0] * x[:, 1], n_resamples=199, rng=0)
+    assert peak_megabytes(lambda: result.tail_pvalue) < 100
+    assert result.tail_pvalue < 1e-6
 
 
 def test_float32_hardly_moves_the_null_of_a_long_sample(monkeypatch):

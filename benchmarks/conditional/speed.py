@@ -35,6 +35,11 @@ def main():
                 theirs = median_time(peer, samples)
                 line += f"; {peer} {1e3 * theirs:.0f} ms ({theirs / own:.2f}x)"
             print(line, flush=True)
+    narrow, wide = (median_time("mwmc", [STANDARD["linear"](2000, d, rng)]) for d in (50, 200))
+    print(
+        f"n = 2000: {narrow:.2f} s with 50 confounders, and {wide:.2f} s with 200 "
+        f"({wide / narrow:.1f}x; target: at most 16x)"
+    )
     sample = STANDARD["additive"](1_000_000, 3, rng)
     peak = peak_megabytes(sample.result)
     print(f"n = 1000000, additive: {seconds('mwmc', sample):.1f} s, peak {peak:.0f} MB")

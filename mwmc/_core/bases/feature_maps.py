@@ -1,7 +1,9 @@
 """Functions of a variable, evaluated a chunk of rows at a time, and their covariances."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,12 +32,14 @@ class Features:
     """`size` functions of a variable.
 
     `at` takes row numbers of any shape and gives a new array of shape (size, *rows.shape), in
-    any memory order. `anchor` is an array with one entry a row, on the variable's device.
+    any memory order. `anchor` is an array with one entry a row, on the variable's device. If they
+    were `joined`, `parts` holds the pieces.
     """
 
     size: int
     at: Callable[[IntArray], FloatArray]
     anchor: Array
+    parts: tuple["Features", ...] = ()
 
     @property
     def n(self) -> int:
@@ -52,8 +56,8 @@ def remembered(features: Features) -> Features:
     """The same features, evaluated once for all rows if that takes little memory."""
     if features.size * features.n > MOST_REMEMBERED_VALUES:
         return features
-    by_row = row_major(features.at(arange(0, features.n, features.anchor)).T)
-    return replace(features, at=lambda rows: _looked_up(by_row, rows))
+    by_row = cache(lambda: row_major(features.at(arange(0, features.n, features.anchor)).T))
+    return Features(features.size, lambda rows: _looked_up(by_row(), rows), features.anchor)
 
 
 def _looked_up(by_code: FloatArray, codes: IntArray) -> FloatArray:
@@ -63,7 +67,11 @@ def _looked_up(by_code: FloatArray, codes: IntArray) -> FloatArray:
 
 def in_single_precision(features: Features) -> Features:
     xp = namespace(features.anchor)
-    return replace(features, at=lambda rows: xp.astype(features.at(rows), xp.float32, copy=False))
+
+    def at(rows: IntArray) -> FloatArray:
+        return xp.astype(features.at(rows), xp.float32, copy=False)
+
+    return Features(features.size, at, features.anchor)
 
 
 def joined(parts: Sequence[Features]) -> Features:
@@ -72,7 +80,26 @@ def joined(parts: Sequence[Features]) -> Features:
         return parts[0]
     xp = namespace(parts[0].anchor)
     size = sum(part.size for part in parts)
-    return Features(size, lambda rows: xp.concat([p.at(rows) for p in parts]), parts[0].anchor)
+
+    def at(rows: IntArray) -> FloatArray:
+        return xp.concat([part.at(rows) for part in parts])
+
+    return Features(size, at, parts[0].anchor, tuple(parts))
+
+
+def selected(features: Features, span: range) -> Features:
+    """Some of the features. Parts that hold none of them are not evaluated."""
+    if len(span) == features.size:
+        return features
+    if not features.parts:
+        own = slice(span.start, span.stop)
+        return Features(len(span), lambda rows: features.at(rows)[own, ...], features.anchor)
+    starts = accumulate((part.size for part in features.parts), initial=0)
+    overlaps = (
+        (part, range(max(span.start - start, 0), min(span.stop - start, part.size)))
+        for part, start in zip(features.parts, starts, strict=False)
+    )
+    return joined([selected(part, inside) for part, inside in overlaps if inside])
 
 
 def combinations(features: Features, weights: Floats) -> Features:
@@ -126,16 +153,15 @@ def centred_within(features: Features, strata: Indices, execution: Execution) ->
     return Features(features.size, at, features.anchor)
 
 
-def sums_of_products(x: Features, y: Features, a: range, b: range, execution: Execution) -> Floats:
-    """Σ f g over the rows, for the features `a` of x and `b` of y."""
+def sums_of_products(x: Features, y: Features, execution: Execution) -> Floats:
+    """Σ f g over the rows, for each feature f of x and g of y."""
 
     def of_chunk(span: tuple[int, int]) -> Floats:
         rows = arange(*span, x.anchor)
-        f, g = as_floats(x.at(rows)[a.start : a.stop, :]), y.at(rows)[b.start : b.stop, :]
-        return to_host(f @ as_floats(g).T)
+        return to_host(as_floats(x.at(rows)) @ as_floats(y.at(rows)).T)
 
     chunks = spans(x.n, execution.rows_a_chunk(max(x.size, y.size)))
-    return sum(execution.map(of_chunk, chunks), start=np.zeros((len(a), len(b))))
+    return sum(execution.map(of_chunk, chunks), start=np.zeros((x.size, y.size)))
 
 
 def mean_and_covariance(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array, FloatArray, Floats, Indices, namespace, on_host
-from ..bases.feature_maps import centred_within, in_single_precision, sums_of_products
+from ..bases.feature_maps import centred_within, in_single_precision, selected, sums_of_products
 from ..combination import harmonic_mean_statistic
 from ..components import OF_VALUES, Component, Transform, trend_factor, weighted_components
 from ..execution import Execution
@@ -32,6 +32,8 @@ from .variables import (
 
 # The tail p-value looks at the trend, and at this many of the other components.
 TAIL_COMPONENTS = 2
+# It needs the eigenvalues of their functions, and so passes over sums of more than this many.
+MOST_TAIL_FUNCTIONS = 2048
 # Long or wide samples without many ties are permuted in float32.
 FEWEST_ROWS_IN_FLOAT32 = 2**17
 
@@ -129,7 +131,8 @@ def permutation_test(
         """The sample's sums of products."""
         if (ranges := (of_x.features, of_y.features)) in observed:
             return observed[ranges]
-        return sums_of_products(problem.x, problem.y, *ranges, execution)
+        f, g = selected(problem.x, ranges[0]), selected(problem.y, ranges[1])
+        return sums_of_products(f, g, execution)
 
     local = next(i for i, each in enumerate(components) if each.component.x is Transform.WAVELETS)
     untested = [each.untested_wavelets for each in maps[0]]
@@ -166,7 +169,12 @@ def _tail_components(
     at = next(i for i, each in enumerate(components) if each.component.x is Transform.TREND)
     trend = replace(components[at], weight=components[at].weight / 2)
     single = replace(trend, x=Contrasts(trend.x.features), y=Contrasts(trend.y.features))
-    return [trend, single, *(components[i] for i in promise[promise != at][:TAIL_COMPONENTS])]
+
+    def small(each: Contrasts) -> bool:
+        return each.sets is None or len(each.features) <= MOST_TAIL_FUNCTIONS
+
+    others = [c for i in promise[promise != at] if small((c := components[i]).x) and small(c.y)]
+    return [trend, single, *others[:TAIL_COMPONENTS]]
 
 
 def _feature_maps(

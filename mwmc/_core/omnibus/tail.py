@@ -52,9 +52,10 @@ class QuadraticForm:
         own, padded, log_share = [], [], float(np.log(share))
         for each, k, count, size in zip(contrasts, best, scores.shape, sizes, strict=True):
             span = each.features
-            rows = np.eye(len(span)) if each.coefficients is None else each.coefficients
-            weights = 1.0 * (np.arange(len(rows)) == k) if each.sets is None else each.sets[k]
-            own.append((np.sqrt(weights)[:, None] * rows)[weights > 0])
+            weights = 1.0 * (np.arange(count) == k) if each.sets is None else each.sets[k]
+            used, basis = np.flatnonzero(weights), each.coefficients
+            rows = used[:, None] == np.arange(len(span)) if basis is None else basis[used]
+            own.append(np.sqrt(weights[used])[:, None] * rows)
             padded.append(np.zeros((len(own[-1]), size)))
             padded[-1][:, span.start : span.stop] = own[-1]
             odds = np.ones(count) if each.penalties is None else np.exp(-each.penalties / 2)

@@ -12,8 +12,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, IntArray, as_floats, namespace, to_host
-from ..bases.feature_maps import Features, in_single_precision
+from ..arrays import FloatArray, Floats, as_floats, namespace, to_host
+from ..bases.feature_maps import Features, combinations, in_single_precision, joined, selected
 from ..cross_products import transformed
 from ..execution import Execution, spans
 from ..nulls.permutation.designs import Design
@@ -35,7 +35,6 @@ class Side:
 
     @classmethod
     def of(cls, features: Features, contrasts: Sequence[Contrasts], single: bool) -> "Side":
-        xp = namespace(features.anchor)
         plain = [each.features for each in contrasts if each.coefficients is None]
         used = np.unique(np.concatenate([np.arange(span.start, span.stop) for span in plain]))
         runs = np.split(used, np.flatnonzero(np.diff(used) > 1) + 1)
@@ -52,16 +51,12 @@ class Side:
                     size += count
             placed.append(replace(each, features=range(start, start + count), coefficients=None))
 
-        def at(rows: IntArray) -> FloatArray:
-            values = features.at(xp.reshape(rows, (1, -1)))
-            parts = [
-                transformed(values[b.features.start : b.features.stop, ...], b.coefficients, None)
-                for b in blocks
-            ]
-            return xp.reshape(xp.concat(parts), (-1, *rows.shape))
+        def of_block(block: Contrasts) -> Features:
+            own = selected(features, block.features)
+            own = own if block.coefficients is None else combinations(own, block.coefficients)
+            return in_single_precision(own) if single else own
 
-        found = Features(size, at, features.anchor)
-        return cls(in_single_precision(found) if single else found, placed)
+        return cls(joined(list(map(of_block, blocks))), placed)
 
     def segments(self) -> list[range]:
         """The features, cut wherever a component's begin or end."""

@@ -28,6 +28,8 @@ from .contrasts import Contrasts, FeatureMap, sum_of_squares
 
 # Products of scores are taken while their table with the other variable has this many entries.
 MOST_PRODUCT_ENTRIES = 2**14
+# The wavelets of more columns are features themselves: their block-diagonal matrix grows too large.
+MOST_COLUMNS_IN_ONE_MATRIX = 64
 # Wavelets are permuted while the scores of x and of y make no more than this many pairs.
 MOST_PAIRS_WITH_WAVELETS = 2**14
 # Products of three columns find parity. They are taken while there are no more than this many.
@@ -62,7 +64,9 @@ def vector_feature_map(
 
     def of_each(spans: Sequence[range]) -> Features:
         """These features of each column."""
-        tables = (c.table[span.start : span.stop] for c, span in zip(columns, spans, strict=True))
+        return of_tables([c.table[s.start : s.stop] for c, s in zip(columns, spans, strict=True)])
+
+    def of_tables(tables: Sequence[Floats]) -> Features:
         each = [tabulated(*pair) for pair in zip(codes, tables, strict=True) if len(pair[1])]
         return remembered(joined(each))
 
@@ -91,8 +95,15 @@ def vector_feature_map(
 
     wavelets = [column.contrasts[Transform.WAVELETS] for column in columns]
     at = add(of_each([each.features for each in wavelets]))
-    contrasts[Transform.WAVELETS] = _best_of(at, wavelets)
     contrasts[Transform.SMOOTH] = _sum_of(at, [c.contrasts[Transform.SMOOTH] for c in columns])
+    if len(columns) <= MOST_COLUMNS_IN_ONE_MATRIX:
+        contrasts[Transform.WAVELETS] = _best_of(at, wavelets)
+    else:
+        tables = [_wavelet_table(column) for column in columns]
+        penalties = np.hstack(
+            [_penalties(*each) for each in zip(wavelets, map(len, tables), strict=True)]
+        )
+        contrasts[Transform.WAVELETS] = Contrasts(add(of_tables(tables)), penalties=penalties)
 
     waves = [column.contrasts.get(Transform.CURVES) for column in columns]
     if any(waves) and len(columns) <= MOST_COLUMNS_WITH_WAVES:
@@ -149,10 +160,9 @@ def _best_of(features: range, parts: Sequence[Contrasts]) -> Contrasts:
     for part in parts:
         rows = np.eye(len(part.features)) if part.coefficients is None else part.coefficients
         own = np.eye(len(rows)) if part.sets is None else part.sets
-        even = np.full(len(own), 2 * math.log(len(own)))
         coefficients.append(rows)
         sets.append(own)
-        penalties.append(even if part.penalties is None else part.penalties)
+        penalties.append(_penalties(part, len(own)))
     singletons = all(part.sets is None for part in parts)
     return Contrasts(
         features,
@@ -160,6 +170,18 @@ def _best_of(features: range, parts: Sequence[Contrasts]) -> Contrasts:
         None if singletons else block_diag(*sets),
         np.hstack(penalties),
     )
+
+
+def _penalties(contrasts: Contrasts, sets: int) -> Floats:
+    """Its own, or else 2 log m for each of its m sets."""
+    own = contrasts.penalties
+    return np.full(sets, 2 * math.log(sets)) if own is None else own
+
+
+def _wavelet_table(column: Tabulated) -> Floats:
+    wavelets = column.contrasts[Transform.WAVELETS]
+    basis = column.table[wavelets.features.start : wavelets.features.stop]
+    return basis if wavelets.coefficients is None else wavelets.coefficients @ basis
 
 
 def _joint_features(

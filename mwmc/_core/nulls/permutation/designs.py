@@ -94,11 +94,7 @@ def stratified_design(
     n, sizes = len(strata), np.bincount(strata)
     starts = _cycle_starts(sizes, workload.longest_cycle)
     places = np.concatenate([(at[:, None] + np.arange(k)).ravel() for k, at in starts.items()])
-    bunches = {
-        length: min(len(at), math.ceil(STRATA_FREEDOM * len(at) / n * length / (length - 1)))
-        for length, at in starts.items()
-        if length > 1
-    }
+    bunches = {k: _bunches(len(at), k, n) for k, at in starts.items() if k > 1}
     # A round takes no more than the root of the group's order, so its draws seldom coincide.
     order_of_group = min(math.prod(k**m for k, m in bunches.items()), workload.longest_cycle**2)
     most = max(*starts, min(math.isqrt(order_of_group), STRATUM_CYCLES[0]))
@@ -117,6 +113,12 @@ def stratified_design(
         return stored(np.argsort(keys, axis=1).take(places, axis=1), like)
 
     return Design(tuple(parts), cosets(1), cosets, rounds, dropped)
+
+
+def _bunches(cycles: int, length: int, n: int) -> int:
+    """About these cycles' share of `STRATA_FREEDOM`, with as few cycles left over as may be."""
+    wanted = min(cycles, math.ceil(STRATA_FREEDOM * cycles / n * length / (length - 1)))
+    return min(range(wanted, wanted * 9 // 10, -1), key=lambda count: cycles % count)
 
 
 def _cycle_starts(sizes: Indices, longest: int) -> dict[int, Indices]:
