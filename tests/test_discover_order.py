@@ -71,7 +71,10 @@ def test_a_set_that_determines_an_end_removes_no_edge(method):
 def test_an_edge_has_the_pvalue_and_effects_of_its_test():
     a, b, e = noise(3)
     data = {"a": a, "b": b, "c": a + b**2 + e}
-    graph = pickle.loads(pickle.dumps(mwmc.discover(data, rng=0)))
+    changing = {name: values.copy() for name, values in data.items()}
+    graph = mwmc.discover(changing, rng=0)
+    changing["a"] *= 2
+    graph = pickle.loads(pickle.dumps(graph))
     edge = graph.edges.row(0, named=True)
     assert edge["pvalue"] == mwmc.independence_test("a", "c", given="b", data=data).pvalue
     assert edge["slope_low"] < 1 < edge["slope_high"] < 1.3

@@ -42,6 +42,9 @@ graph_edges <- function(graph) {
   if (is.data.frame(graph) && identical(names(graph)[1:3], c("source", "target", "directed"))) {
     return(c(name_lists(graph[1:2]), name_lists(graph[!graph$directed, 2:1])))
   }
-  is_text <- is.character(graph) && is.null(dim(graph))
-  if (is_text) paste(graph, collapse = "\n") else name_lists(graph)
+  if (!is.character(graph) || !is.null(dim(graph))) {
+    return(name_lists(graph))
+  }
+  is_pair <- length(graph) == 2 && !any(grepl("->|<-|--|[{]", graph))
+  if (is_pair) name_lists(list(graph)) else paste(graph, collapse = "\n")
 }

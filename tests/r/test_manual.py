@@ -1,5 +1,6 @@
 """The manual's examples that need R."""
 
+import re
 import sys
 
 import pytest
@@ -17,7 +18,7 @@ IN_R = {
 
 @pytest.mark.parametrize("page", IN_R)
 def test_r_examples_run(page, transports):
-    assert "p-value" in succeeded(transports["reticulate"](f"pdf(NULL)\n{IN_R[page]}"))
+    assert re.search("p-?value", succeeded(transports["reticulate"](f"pdf(NULL)\n{IN_R[page]}")))
 
 
 def test_rpy2_examples_run():

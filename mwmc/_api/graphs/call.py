@@ -18,7 +18,7 @@ from ..tables import TableTest, split_roles
 from ..wit.call import wit
 from .knowledge import Arrows, Tiers, read_knowledge
 from .naming import edge_effects, named_conflicts, named_copies, named_edges, named_separations
-from .nodes import check_design, complete_nodes, numbered_nodes, read_nodes
+from .nodes import check_design, complete_nodes, copied, numbered_nodes, read_nodes
 from .options import (
     Method,
     TestFunction,
@@ -144,7 +144,7 @@ def discover(
         columns, stand_ins = sorted(read, key=lambda c: c.name), list(range(len(read)))
     else:
         check_test_options(one_of("test", test, get_args(TestName)), options, max_depth)
-        sample = complete_nodes(read, design, nan_policy, backend)
+        sample = copied(complete_nodes(read, design, nan_policy, backend))
         check_design(sample, "data")
         columns, stand_ins = numbered_nodes(sample.variables["data"])
         resamples = resamples_for(n_resamples, alpha, test)

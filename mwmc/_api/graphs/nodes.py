@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._core.arrays import Array, to_host
+from ..._core.arrays import Array, namespace, to_host
 from ..._core.groups import cells
 from ..._inputs.backends import Backend
 from ..._inputs.columns import Column
@@ -42,6 +42,15 @@ def complete_nodes(
     worst = f", of which {max(gaps, key=gaps.__getitem__)} has most gaps," if gaps else ""
     roles: dict[Role, list[Column]] = {"data": columns, **design}
     return complete_rows(roles, nan_policy, backend, f"the columns of data{worst}")
+
+
+def copied(sample: Sample) -> Sample:
+    """For tests that run on first use, by which time the caller may have changed the arrays."""
+    variables = {
+        role: tuple(replace(c, values=namespace(c.values).concat([c.values])) for c in own)
+        for role, own in sample.variables.items()
+    }
+    return replace(sample, variables=variables)
 
 
 def check_design(sample: Sample, role: Role) -> None:

@@ -46,7 +46,8 @@ def report(arguments: Namespace) -> Report:
         conclusion = _conclusion(found, arguments.alpha)
         if unmeasured := tuple(node for node in nodes if node not in measured):
             conclusion += f" Taken as unmeasured: {listed(unmeasured)}."
-        return page(aligned(shown) + more * (found.height > shown.height), conclusion)
+        body = aligned(shown) + more * (found.height > shown.height) if found.height else ""
+        return page(body, conclusion).lstrip()
 
     formats = {
         "table": table,

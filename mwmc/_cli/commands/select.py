@@ -32,7 +32,7 @@ def report(arguments: Namespace) -> Report:
             f"Each of these tells about {target[0]} beyond the others. A column that is left out "
             "may carry the same information as one that was chosen."
         )
-        return page(aligned(shown), conclusion if found.height else "No column was chosen.")
+        return page(aligned(shown), conclusion) if found.height else "No column was chosen.\n"
 
     formats = {
         "table": table,

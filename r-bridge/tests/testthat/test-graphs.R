@@ -23,6 +23,7 @@ test_that("a discovered graph is exported, plotted in tiers and checked", {
 test_that("a wrong graph is contradicted, and a redundant column is not selected", {
   expect_lt(mwmc_check_graph(chain, "a -> b <- c")$adjusted_pvalue, 0.001)
   expect_identical(nrow(mwmc_check_graph(chain, "a -> b -> c", unmeasured = "b")), 0L)
+  expect_identical(nrow(mwmc_check_graph(chain, c("a", "b"))), 0L)
   expect_identical(mwmc_select(chain, "c", rng = 1)$column, "b")
   expect_identical(mwmc_select(chain, 1, given = "b", rng = 1)$column, character())
 })

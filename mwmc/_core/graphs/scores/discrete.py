@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from ...arrays import Floats, Indices
+from ...execution import CPU_CHUNK, spans
 from .additive import EXACT, TINY, AdditiveSteps, Terms
 from .grow_shrink import GrowShrink, Model, Nodes, as_bits
 
@@ -67,7 +68,13 @@ class Table:
         return self._scores[model]
 
     def grown(self, model: Model) -> list[tuple[int, Model]]:
-        scores = self._extended(model, self._codes, self._levels)
+        n = self._codes.shape[1]
+        cells = min(self._levels[list(model)].prod(), n)
+        each = max(int(cells * self._levels[self._own] * self._levels.max()), n)
+        parts = spans(len(self._codes), CPU_CHUNK // each)
+        scores = np.concatenate(
+            [self._extended(model, self._codes[a:b], self._levels[a:b]) for a, b in parts]
+        )
         scores[[self._own, *model]] = -np.inf
         better = np.argsort(-scores.round(6), kind="stable")[: (scores > self._score(model)).sum()]
         found = [(int(self._nodes[j]), tuple(sorted((*model, int(j))))) for j in better]
