@@ -69,6 +69,7 @@ def _by_dowhy(table, graph):
     from dowhy import gcm
     from dowhy.gcm.falsify import FalsifyConst, falsify_graph
 
+    nx.d_separated = nx.is_d_separator  # DoWhy 0.12 uses the name of networkx before 3.5
     gcm.config.set_default_n_jobs(1)
     with warnings.catch_warnings(action="ignore"):
         found = falsify_graph(graph, table.to_pandas(), show_progress_bar=False, n_jobs=1)
