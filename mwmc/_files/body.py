@@ -56,8 +56,9 @@ def named_body(columns: Sequence[pl.Series], names: Sequence[str], rows: Indices
         if name and own != name:
             fault = "is repeated" if name in named else "is a pattern to Polars"
             notes.append(f"the name {name!r} {fault}, so column {j + 1} is called {own!r}")
-        named[own] = column
-    body, empty = Body(pl.DataFrame(named), rows, notes), pl.Series([True])
+        named[own] = column.alias(own)
+    frame = pl.DataFrame(list(named.values()))  # from a dict, it takes far longer
+    body, empty = Body(frame, rows, notes), pl.Series([True])
     # One column without a gap shows that no row is empty, and numbers are the quickest to check.
     for column in sorted(named.values(), key=lambda column: column.dtype == pl.String):
         if not (empty := empty & _is_blank(column)).any():

@@ -64,7 +64,7 @@ def type_columns(body: Body, categorical: Collection[str], request: Request) -> 
 
     if not text:
         return typing
-    like_dates, like_numbers, like_names = _likely(pl.DataFrame(text), missing)
+    like_dates, like_numbers, like_names = _likely(pl.DataFrame([*text.values()]), missing)
     if stack := untyped(categorical):
         add(stack.split(stack.cells["cell"]))
     if stack := untyped(text if request.date_format else like_dates):
