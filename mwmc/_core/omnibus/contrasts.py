@@ -67,7 +67,11 @@ def sum_of_squares(features: range, weights: Sequence[float] | Floats | None = N
 def set_scores(tables: FloatArray, of_x: Contrasts, of_y: Contrasts, freedom: int) -> FloatArray:
     """The penalised sum of squares of each pair of sets, times the degrees of `freedom`."""
     sums = transformed(tables, of_x.coefficients, of_y.coefficients)
-    return penalised(transformed(sums * sums, of_x.sets, of_y.sets), of_x, of_y, freedom)
+    if sums is tables:
+        sums = sums * sums
+    else:
+        sums *= sums
+    return penalised(transformed(sums, of_x.sets, of_y.sets), of_x, of_y, freedom)
 
 
 def penalised(sums: FloatArray, of_x: Contrasts, of_y: Contrasts, freedom: int) -> FloatArray:

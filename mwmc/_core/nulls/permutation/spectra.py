@@ -40,6 +40,8 @@ def spectra(features: Features, rows: IntArray, part: Cycles) -> FloatArray:
     """
     xp, length = namespace(rows), part.length
     rows = xp.reshape(rows, (rows.shape[0], -1, part.bunches, length))
+    if length == 1:  # its own transform, and real
+        return features.at(rows)
     # With the place in the cycle slowest in memory, each frequency's matrix comes out in one piece.
     values = xp.permute_dims(features.at(xp.permute_dims(rows, (3, 0, 2, 1))), (1, 2, 3, 4, 0))
     if length > LONGEST_BY_MATRIX:
@@ -66,6 +68,8 @@ def at_shifts(cross: FloatArray, part: Cycles) -> FloatArray:
     The unitary transforms leave it to the caller to multiply by the length.
     """
     xp, length = namespace(cross), part.length
+    if length == 1:  # rows that stay put give one sum, which is broadcast to every shift
+        return cross[..., 0, :]
     flat = xp.reshape(cross, (-1, cross.shape[-1]))
     if length > LONGEST_BY_MATRIX:
         sums = xp.fft.irfft(row_major(flat), n=length, axis=-1)
@@ -74,7 +78,6 @@ def at_shifts(cross: FloatArray, part: Cycles) -> FloatArray:
     sums = xp.reshape(sums, (-1, part.bunches * length))
     if part.bunches > 1:
         sums = sums @ to_device(part.indicators, sums)
-    elif length > 1 and not part.takes_every_shift_in_turn:
+    elif not part.takes_every_shift_in_turn:
         sums = xp.take(sums, to_device(part.shifts[0], sums), axis=-1)
-    # Rows that stay put give one sum, which is broadcast to every shift.
     return xp.reshape(sums, (*cross.shape[:-2], -1))
