@@ -1,7 +1,7 @@
 """Columns freed of their confounders, in the forms that the effect sizes need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -42,7 +42,9 @@ class Adjuster:
         given: Sequence[Column],
         strata: Sequence[Column],
         units: Indices | None,
+        spent: int = 0,
     ) -> None:
+        self._spent = spent
         first = next(variable[0] for variable in variables if variable)
         self._variables, self._like = variables, as_floats(first.values)
         self._clusters = (
@@ -109,7 +111,8 @@ class Adjuster:
             means.append(union([*a.spans, *b.spans]))
             added = xp.concat([a.curves, b.curves])
             curves.append(means[-1].extended(added) if added.shape[0] else means[-1])
-        return Adjustment(boxes, means, self._units), Adjustment(boxes, curves, self._units)
+        of_means = Adjustment(boxes, means, self._units, self._spent)
+        return of_means, replace(of_means, spans=curves)
 
     def _sieves(self, x: int, y: int) -> tuple[Sieve, Sieve, Adjustment]:
         adjustment = self.adjustments(x, y)[1]

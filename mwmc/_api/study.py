@@ -43,13 +43,17 @@ def _on_its_device(
 
 @dataclass(frozen=True)
 class Study:
-    """Complete columns. `units` numbers each row's cluster, if rows are not independent."""
+    """Complete columns. `units` numbers each row's cluster, if rows are not independent.
+
+    If `given` holds fits, `spent` counts the further degrees of freedom that they took.
+    """
 
     x: tuple[Column, ...]
     y: tuple[Column, ...]
     given: tuple[Column, ...]
     strata: tuple[Column, ...]
     units: Indices | None
+    spent: int = 0
 
     @classmethod
     def of(
@@ -152,7 +156,7 @@ class Study:
 
     @cached_property
     def _adjuster(self) -> Adjuster:
-        return Adjuster([self.x, self.y], self.given, self.strata, self.units)
+        return Adjuster([self.x, self.y], self.given, self.strata, self.units, self.spent)
 
     @cached_property
     def _wavelets(self) -> tuple[Wavelets, Wavelets]:

@@ -172,4 +172,5 @@ def _aligned(sample: Sample, alignment: Alignment) -> Study:
         return [replace(column, values=xp.take(column.values, places)) for column in columns]
 
     past = [Column("the past", row) for row in namespace(alignment.fits).unstack(alignment.fits)]
-    return Study.of(at("x", alignment.x), at("y", alignment.y), past, units=alignment.units)
+    study = Study.of(at("x", alignment.x), at("y", alignment.y), past, units=alignment.units)
+    return replace(study, spent=alignment.spent)

@@ -16,11 +16,15 @@ _SMALL_CELL = 32
 
 @dataclass(frozen=True)
 class Adjustment:
-    """A span for each box of rows. `units` are the clusters, or None if rows are independent."""
+    """A span for each box of rows. `units` are the clusters, or None if rows are independent.
+
+    `spent` counts the degrees of freedom that went into the confounders, if they are fits.
+    """
 
     boxes: Sequence[IntArray]
     spans: Sequence[Span]
     units: Groups | None
+    spent: int = 0
 
     @classmethod
     def within(cls, cells: Indices | None, units: Groups | None, like: FloatArray) -> "Adjustment":
@@ -40,7 +44,7 @@ class Adjustment:
     @cached_property
     def freedom(self) -> int:
         """The residual degrees of freedom."""
-        return self.n - sum(span.rank for span in self.spans)
+        return max(self.n - self.spent - sum(span.rank for span in self.spans), 0)
 
     @property
     def unit_freedom(self) -> int:
@@ -72,7 +76,7 @@ class Adjustment:
         for rows, span in zip(self.boxes, self.spans, strict=True):
             inside = Groups(xp.take(self.units.codes, rows), self.units.sizes, rows)
             total += xp.sum(inside.sums(span.with_constant) ** 2, axis=0)
-        return total / self.units.sizes
+        return total / self.units.sizes + self.spent / self.n
 
     def thinned(self, most: int) -> tuple[IntArray | None, "Adjustment"]:
         """About `most` of the rows, unless that is all of them, and the adjustment of those."""

@@ -60,13 +60,17 @@ class Series:
 
 @dataclass(frozen=True)
 class Alignment:
-    """The rows of x and of y that a `lag` pairs, their blocks, and `fits` of them from the past."""
+    """The rows of x and of y that a `lag` pairs, their blocks, and `fits` of them from the past.
+
+    The fits took `spent` degrees of freedom beyond their own number and the constant.
+    """
 
     lag: int
     x: Indices
     y: Indices
     units: Indices
     fits: FloatArray
+    spent: int
 
 
 def series_evidence(
@@ -104,7 +108,7 @@ def series_evidence(
         else:
             found += tested(sums, (sign * lags).tolist(), pairing.weight * weights)
     evidence, (stretch, of_x, of_y) = Evidence.of(found, series.reach, pooled), first[0]
-    return evidence, stretch.aligned(x, y, evidence.lag, of_x if evidence.lag < 0 else of_y)
+    return evidence, stretch.aligned(x, y, evidence.lag, of_x, of_y)
 
 
 @dataclass(frozen=True)
@@ -176,18 +180,21 @@ class _Stretch:
             ),
         )
 
-    def aligned(self, x: Lines, y: Lines, lag: int, response: _Fit) -> Alignment:
-        xp, times = namespace(self.fixed), self.series.times
-        earlier = self.series.before(self.rows, abs(lag))
-        paired = np.flatnonzero(times[self.rows] - times[earlier] == abs(lag))
-        of_x, of_y = (
-            each[paired] for each in ((self.rows, earlier) if lag < 0 else (earlier, self.rows))
-        )
+    def aligned(self, x: Lines, y: Lines, lag: int, x_fit: _Fit, y_fit: _Fit) -> Alignment:
+        """Both are fitted on what either's innovation needed, at its own time.
+
+        With the response's terms alone, a persistent predictor would keep its past, and the slope
+        on it would shrink towards 0.
+        """
+        xp, (earlier,) = namespace(self.fixed), self._earlier(np.array([abs(lag)]))
+        paired = np.flatnonzero(earlier < len(self.rows))
+        at_x, at_y = (paired, earlier[paired]) if lag < 0 else (earlier[paired], paired)
+        of_x, of_y = self.rows[at_x], self.rows[at_y]
+        terms = xp.concat([at(x_fit.innovation.terms, at_x), at(y_fit.innovation.terms, at_y)])
         both = xp.concat([at(x.main, of_x), at(y.main, of_y)])
-        fits = _model(at(response.innovation.terms, paired)).fitted(both)
-        return Alignment(
-            lag, of_x, of_y, np.arange(len(paired)) // -(-len(paired) // _BLOCKS), fits
-        )
+        model, blocks = _model(terms), np.arange(len(paired)) // -(-len(paired) // _BLOCKS)
+        spent = max(len(paired) - model.freedom - both.shape[0] - 1, 0)
+        return Alignment(lag, of_x, of_y, blocks, both - model.rest(both), spent)
 
     def _earlier(self, lags: Indices) -> Indices:
         """For each lag and row, the place of the row that much earlier, or one past the last."""
