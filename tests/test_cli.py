@@ -52,7 +52,7 @@ def table(tmp_path):
         (["--given", "c,site"], {"given": ["c", "site"]}),
         (["--given", "C", "site"], {"given": ["c", "site"]}),
         (["--strata", "site", "--n-resamples", 99], {"strata": "site", "n_resamples": 99}),
-        (["--cluster", "modelyear"], {"cluster": "modelyear"}),
+        (["--cluster", "id"], {"cluster": "id"}),
         (["--serial", "--max-lag", 2], {"serial": True, "max_lag": 2}),
     ],
 )

@@ -7,7 +7,7 @@ import numpy as np
 from ..scenarios import LINKS, NOISES, table1
 from ..timing import duration, seconds
 from .baselines import BASELINES
-from .rates import PERMUTATIONS, default_test, print_table, rejections, wit
+from .rates import PERMUTATIONS, print_table, rejections, wit
 
 # The kernel tests hold several n x n matrices: 200 MB each at this size.
 MOST_KERNEL_ROWS = 5000
@@ -22,15 +22,14 @@ def timed(test, n):
 
 def efficiency(quick=False):
     sizes = (100, 500, 1000) if quick else (100, 500, 1000, 5000, 10**4, 10**5, 10**6)
-    tests = {"WIT": wit, "`independence_test`": default_test, **BASELINES}
+    tests = {"WIT": wit, **BASELINES}
 
     def cell(name, n):
         too_large = name in ("HSIC", "KCI") and n > MOST_KERNEL_ROWS
         return "not run" if too_large else timed(tests[name], n)
 
     print_table(
-        f"Median time of a test (WIT and RDC with {PERMUTATIONS} permutations, "
-        "`independence_test` with 999)",
+        f"Median time of a test (WIT and RDC with {PERMUTATIONS} permutations)",
         ["rows", *tests],
         ([f"{n:,}", *(cell(name, n) for name in tests)] for n in sizes),
     )

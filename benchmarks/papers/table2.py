@@ -20,7 +20,7 @@ OURS = {
     "wit, level 1": {"test": "wit", "test_options": {"level": 1}, "max_depth": 0},
     "wit, level 2": {"test": "wit", "max_depth": 0},
     "independence_test": {"max_depth": 0},
-    "independence_test, at any depth (the default)": {},
+    "independence_test, the default search": {},
 }
 
 

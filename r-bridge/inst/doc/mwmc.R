@@ -13,7 +13,7 @@ result
 
 ## -----------------------------------------------------------------------------
 plot(result)
-head(mwmc_regions(result)[c("x_range", "y_range", "correlation", "pvalue")], 3)
+head(mwmc_regions(result)[c("x_range", "y_range", "observed", "expected")], 3)
 
 ## -----------------------------------------------------------------------------
 cars <- mwmc_auto_mpg()

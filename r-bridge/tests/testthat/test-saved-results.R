@@ -28,10 +28,15 @@ for (path in dir(test_path("fixtures"), "[.]rds$", full.names = TRUE)) {
   })
 
   test_that(paste(basename(path), "plots"), {
-    legend <- "1: correlation of the wavelets %+#.2g"
     for (kind in names(saved$regions)) {
       strongest <- head(saved$regions[[kind]], 1)
-      labels <- c("120 rows", strongest$x, sprintf(legend, strongest$correlation))
+      legend <- sprintf("1: correlation of the wavelets %+#.2g", strongest$correlation)
+      scatter <- results[[kind]]$geometry$scatter
+      labels <- if (is.null(scatter)) {
+        c("120 rows", strongest$x, legend)
+      } else {
+        sprintf("1: %s", head(scatter$boxes$label, 1))
+      }
       expect_contains(drawn_text(plot(results[[kind]])), labels)
     }
     for (result in Filter(function(result) result$n_resamples > 0, tests)) {
