@@ -5,7 +5,7 @@ from . import datasets as datasets
 from . import integrations as integrations
 from . import plot as plot
 from . import rbridge as rbridge
-from ._api.check.call import check_graph as check_graph
+from ._api.check_graph.call import check_graph as check_graph
 from ._api.graphs.call import discover as discover
 from ._api.graphs.result import CausalGraph as CausalGraph
 from ._api.independence.call import independence_test as independence_test

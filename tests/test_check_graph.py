@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import mwmc
-from mwmc._api.check.call import holm
-from mwmc._api.check.drawing import read_claim
+from mwmc._api.check_graph.call import holm
+from mwmc._api.check_graph.drawing import read_claim
 from mwmc._api.graphs.dagitty import parsed, written
 
 TRUTH = [("a", "b"), ("b", "c"), ("d", "c")]

@@ -15,7 +15,8 @@ from .._inputs.columns import Column
 from .._inputs.roles import Role
 from .._inputs.sample import Sample
 from .._inputs.variables import read_named
-from .choice import answers, choose
+from .answers import answers
+from .choice import choose
 from .effects import Effects, effect_sizes
 from .screen.table import read_roles
 

@@ -16,7 +16,8 @@ from ..._inputs.roles import XY, Role
 from ..._inputs.running import running
 from ..._inputs.sample import NanPolicy, Sample, read_sample
 from ..._inputs.variables import Table, Variable
-from ..choice import answers, choose
+from ..answers import answers
+from ..choice import choose
 from ..results import provenance
 from ..study import Study
 from .notes import dropped_note, panel_note, repeats_note, require_variation

@@ -11,7 +11,7 @@ from ..._core.effects.intervals import Estimate
 from ..._core.messages import Message
 from ..._core.omnibus.maximum import WaveletPairs
 from ..._inputs.options import real_number
-from ..choice import Method
+from ..answers import Method
 from ..deferred import Deferred
 from ..effects import Effects
 from ..regions import Regions, in_counts, regions_frame

@@ -12,7 +12,7 @@ from ..._core.units.features import Lines
 from ..._core.units.panels import inflate, memory
 from ..._inputs.columns import FEWEST_ROWS, Column, as_arrays
 from ..._inputs.sample import complete_rows
-from ..choice import linear_terms
+from ..answers import linear_terms
 from .conditioned import LOG_TAIL, Conditioning
 from .fitted import Fitting
 from .tasks import Job

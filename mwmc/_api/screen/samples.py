@@ -14,7 +14,8 @@ from ..._inputs.columns import FEWEST_ROWS, Column
 from ..._inputs.roles import Role
 from ..._inputs.running import running
 from ..._inputs.sample import complete_rows
-from ..choice import Answer, Choice, answers, choose
+from ..answers import Answer, answers
+from ..choice import Choice, choose
 
 # The confounders, strata and clusters, as complete columns.
 Held: TypeAlias = Mapping[Role, Sequence[Column]]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from ..._api.check.call import check_graph
-from ..._api.check.drawing import Edges, drawing_of
+from ..._api.check_graph.call import check_graph
+from ..._api.check_graph.drawing import Edges, drawing_of
 from ..._api.results import listed
 from ..._files import read_table
 from ..reports import Report, aligned, page, to_csv
