@@ -1,5 +1,6 @@
 """Rows that are not data are dropped where the table proves it, and refused where it may be."""
 
+import io
 import re
 
 import numpy as np
@@ -145,3 +146,13 @@ def test_real_tables_read_back_in_any_order(table):
     for name in table.columns[:8]:
         for rows in (table.sort(name), table.sort(name, descending=True).head(25)):
             assert_frame_equal(read(rows.write_csv()), rows)
+
+
+def test_a_footer_of_least_and_greatest_scores_is_not_kept():
+    scores = np.random.default_rng(0).integers(1, 6, (40, 4))
+    body = "who,a,b,c,d\n" + "".join(
+        f"P{k},{a},{b},{c},{d}\n" for k, (a, b, c, d) in enumerate(scores)
+    )
+    assert mwmc.read_table(io.BytesIO(body.encode())).height == 40
+    with pytest.raises(ValueError, match="rows="):
+        mwmc.read_table(io.BytesIO((body + "Min,1,1,1,1\nMax,5,5,5,5\n").encode()))

@@ -70,11 +70,29 @@ def find_summaries(table: Table) -> list[Summary]:
     """Summaries below, above or among the rows that they summarise."""
     found: list[Summary] = []
     with np.errstate(all="ignore"):
-        for search in (_below, _above, _among, _outsized):
+        for search in (_below, _above, _among, _outsized, _extremes):
             if len(table.places) > FEWEST_TERMS and (new := list(search(table))):
                 found += new
                 table = table.take(np.flatnonzero(~np.isin(table.places, [s.place for s in new])))
     return found
+
+
+def _extremes(table: Table) -> Iterator[Summary]:
+    """Two rows at one end that hold every column's least and greatest value.
+
+    On a scale of few values no one column shows much, but all of them together do.
+    """
+    n = len(table.places)
+    for ends, rest in ((np.arange(n - 2, n), table.values[:-2]), (np.arange(2), table.values[2:])):
+        pair = table.values[ends]
+        limits = np.array([np.fmin.reduce(rest), np.fmax.reduce(rest)])
+        if any(np.array_equal(each, limits, equal_nan=True) for each in (pair, pair[::-1])):
+            # An observation could also have lain beyond them, which counts as one more tie.
+            chances = (1 + np.sum(rest[:, None] == limits, axis=0)) / (n - 1)
+            evidence = table.oddness(table.places[ends]) - np.log(chances[np.isfinite(pair)]).sum()
+            if evidence >= SUSPECT:
+                yield from (Summary(place, False) for place in table.places[ends].tolist())
+                return
 
 
 def _above(table: Table) -> Iterator[Summary]:

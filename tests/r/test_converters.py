@@ -99,7 +99,8 @@ def test_what_cannot_be_converted_is_named(r):
     ],
 )
 def test_r_gets_the_result_that_python_gets(r, code, function, x, y, options):
-    frame = r(MIXED)
+    # Polars' Categorical has no order of levels, so Python reports them alphabetically.
+    frame = r("transform(d, group = factor(as.character(group)))", d=r(MIXED))
     result = getattr(mwmc, function)(x, y, data=to_polars(frame), rng=5, **options)
     from_r = r(f"{code}, data = d, rng = 5)", d=frame)
     assert_same(r, from_r, to_r(result))
