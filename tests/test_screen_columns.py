@@ -78,7 +78,7 @@ def test_hundreds_of_categories_keep_their_power_and_their_level():
     table = {
         "means": 0.6 * rng.normal(size=300)[codes] + noise[:, 0],
         "nested": factor(np.where(rng.random(700) < 0.3, codes // 3, rng.integers(100, size=700))),
-        "stranger": factor(rng.integers(200, size=700)).scatter([0, 1], None),
+        "stranger": factor(rng.integers(200, size=700)).shift(2),  # two gaps
     }
     found = dict(screen(table, target=factor(codes)).select("x", "pvalue").rows())
     assert max(found["means"], found["nested"]) < 1e-3 < 0.01 < found["stranger"]
