@@ -5,7 +5,7 @@ matrix, the resampled statistics) cross to the host, through `to_host` and nothi
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import cast, overload
 
@@ -40,6 +40,7 @@ __all__ = [
     "arange",
     "as_floats",
     "as_ints",
+    "dots",
     "gather",
     "moved",
     "namespace",
@@ -54,15 +55,36 @@ __all__ = [
 
 def namespace(array: Array) -> Namespace:
     """The module whose functions work on `array`."""
-    # NumPy 2 follows the standard itself, and the compatibility wrappers cost microseconds a call.
-    module = (
-        np if isinstance(array, np.ndarray) else _tuned(array_api_compat.array_namespace(array))
-    )
-    return cast(Namespace, module)
+    if isinstance(array, np.ndarray):
+        return _NUMPY
+    return _tuned(array_api_compat.array_namespace(array))
+
+
+def _replaced(module: object, functions: dict[str, object]) -> Namespace:
+    own = {name: getattr(module, name) for name in (*vars(module), "fft", "linalg")}
+    return cast(Namespace, SimpleNamespace(**own | functions))
+
+
+# NumPy 2 follows the standard itself. Its functions are Python wrappers of these methods and
+# ufuncs, and on a few hundred rows a wrapper takes longer than the work.
+_METHODS = ("take", "reshape", "astype", "argsort", "argmax", "argmin", "nonzero", "searchsorted")
+_REDUCTIONS = {
+    "sum": np.add,
+    "max": np.maximum,
+    "min": np.minimum,
+    "any": np.logical_or,
+    "all": np.logical_and,
+}
+_NUMPY = _replaced(
+    np,
+    {name: getattr(np.ndarray, name) for name in _METHODS}
+    | {name: partial(ufunc.reduce, axis=None) for name, ufunc in _REDUCTIONS.items()}
+    | {"permute_dims": np.ndarray.transpose},
+)
 
 
 @cache
-def _tuned(xp: Namespace) -> SimpleNamespace:
+def _tuned(xp: Namespace) -> Namespace:
     """The module, but for two functions whose compatibility wrappers are slow on a GPU.
 
     Their `clip` assigns through masks, which waits for the device. CuPy has no `vecdot`, and theirs
@@ -76,8 +98,7 @@ def _tuned(xp: Namespace) -> SimpleNamespace:
     def vecdot(a: FloatArray, b: FloatArray, /, *, axis: int = -1) -> FloatArray:
         return xp.sum(a * b, axis=axis)
 
-    functions = {name: getattr(xp, name) for name in (*vars(xp), "fft", "linalg")}
-    return SimpleNamespace(**functions | {"clip": clip, "vecdot": vecdot})
+    return _replaced(xp, {"clip": clip, "vecdot": vecdot})
 
 
 def on_host(array: Array) -> bool:
@@ -92,7 +113,8 @@ def to_device(values: NDArray[np.signedinteger] | Sequence[int], like: Array) ->
 def to_device(values: Mask, like: Array) -> BoolArray: ...
 def to_device(values: HostArray | Sequence[int], like: Array) -> Array:
     """Host values on the device of `like`, with their own dtype."""
-    return moved(np.asarray(values), like)
+    array = np.asarray(values)
+    return array if isinstance(like, np.ndarray) else moved(array, like)
 
 
 def moved(array: ArrayT, like: Array) -> ArrayT:
@@ -130,6 +152,15 @@ def as_ints(array: Array) -> IntArray:
     """In int64; the array itself if it is already."""
     xp = namespace(array)
     return xp.astype(array, xp.int64, copy=False)
+
+
+def dots(left: FloatArray, right: FloatArray) -> FloatArray:
+    """`left @ right.mT`, or `left @ right` for a vector: the sums of products of their rows."""
+    other = right.mT if right.ndim > 1 else right
+    if isinstance(left, np.ndarray) and max(left.ndim, right.ndim) <= 2:
+        # NumPy's @ holds the GIL if the result is small, however long the sums are.
+        return cast(FloatArray, left.dot(cast(HostArray, other)))
+    return left @ other
 
 
 def row_major(array: ArrayT) -> ArrayT:

@@ -65,7 +65,10 @@ def _waves(u: FloatArray) -> list[FloatArray]:
     """Two to nine half waves, on a scale between the ranks and their logits."""
     xp = namespace(u)
     v = (u + xp.log((1.02 + u) / (1.02 - u)) / log(2.02 / 0.02)) / 2
-    return [xp.cos(k * pi / 2 * (v + 1)) for k in range(2, 10)]
+    waves = [xp.ones_like(v), xp.cos(pi / 2 * (v + 1))]
+    for _ in range(8):  # Chebyshev's recurrence for cos(kθ)
+        waves.append(2 * waves[1] * waves[-1] - waves[-2])
+    return waves[2:]
 
 
 _OF_RANKS: dict[Transform, RankFunctions] = {

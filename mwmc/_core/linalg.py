@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from .arrays import FloatArray, Floats, Indices, dots, namespace, to_device, to_host
 from .groups import Groups
 
 # Added to the diagonal of the Gram matrix of unit-variance rows. Far above its rounding error, so
@@ -24,6 +24,8 @@ LEAST_TOLERANCE = 1e-11
 _LEAST_EIGENVALUE = 1e-10
 # The rounding error of a covariance between functions of about unit size.
 _COVARIANCE_ERROR = 1e-14
+# Keeps nearly collinear functions from cancelling each other with huge coefficients.
+_SHRINKAGE = 1e-6
 
 
 def centred(rows: FloatArray) -> FloatArray:
@@ -59,7 +61,14 @@ def inverse_deviations(variances: Floats) -> Floats:
 
 def moments(left: FloatArray, right: FloatArray) -> Floats:
     """The mean product of each row of `left` with each row of `right`, on the host."""
-    return to_host(left @ right.mT) / left.shape[-1]
+    return to_host(dots(left, right)) / left.shape[-1]
+
+
+def least_squares(rows: FloatArray, target: FloatArray) -> Floats:
+    """The coefficients of rows of about unit size, slightly shrunk."""
+    gram = to_host(dots(rows, rows))
+    gram.flat[:: len(gram) + 1] += _SHRINKAGE * target.shape[0]
+    return np.linalg.solve(gram, to_host(dots(rows, target))).astype(np.float64, copy=False)
 
 
 def whitener(gram: Floats, ridge: Floats | float = RIDGE) -> Floats:
@@ -140,15 +149,24 @@ class Span:
     def residuals(self, targets: FloatArray) -> FloatArray:
         if self.groups:
             targets = self.groups.means_and_deviations(targets)[1]
-        return targets - (targets @ self.with_constant.mT) @ self.with_constant
+        residuals = -dots(targets, self.with_constant) @ self.with_constant
+        residuals += targets
+        return residuals
 
     def residual_squares(self, targets: FloatArray) -> Floats:
         """The residuals' sums of squares, by subtraction: quicker, but less exact if they are 0."""
         xp = namespace(targets)
         if self.groups:
             targets = self.groups.means_and_deviations(targets)[1]
-        fitted = targets @ self.with_constant.mT
+        fitted = dots(targets, self.with_constant)
         return np.maximum(to_host(xp.vecdot(targets, targets) - xp.vecdot(fitted, fitted)), 0)
+
+    def residual_moments(self, targets: FloatArray) -> Floats:
+        """The residuals' mean products, in the same way."""
+        if self.groups:
+            targets = self.groups.means_and_deviations(targets)[1]
+        fitted = to_host(dots(targets, self.with_constant))
+        return moments(targets, targets) - fitted @ fitted.T / targets.shape[1]
 
     @cached_property
     def with_constant(self) -> FloatArray:
@@ -169,8 +187,8 @@ class Span:
     @cached_property
     def rank(self) -> int:
         """The dimension, with the constant. Rows of the basis that were dependent are 0."""
-        constants = self.groups.count if self.groups else 1
-        return constants + round(float(namespace(self.basis).sum(self.basis * self.basis)))
+        xp, constants = namespace(self.basis), self.groups.count if self.groups else 1
+        return constants + round(float(xp.sum(xp.vecdot(self.basis, self.basis))))
 
     @cached_property
     def leverage(self) -> FloatArray:

@@ -82,7 +82,8 @@ def test_waves_are_removed_and_noise_is_kept(along):
         np.sin(15 * (a + b if along == "the fit" else b)),
         Waves.of(prepare([a, b], [False] * 2)),
     )
-    rows, kept = waves.removed(standardised(np.array([noise + wave, noise])), a + b)
+    rows = standardised(np.array([noise + wave, noise]))
+    rows, kept = waves.removed(rows, waves.along(a + b) + waves.columns(rows[0]))
     assert kept[1] > 0.99
     assert abs(np.corrcoef(rows[0], wave)[0, 1]) < 0.1
     assert np.corrcoef(rows[0], noise)[0, 1] == pytest.approx(kept[0] ** 0.5, abs=0.03)
@@ -109,7 +110,7 @@ def test_a_confounder_of_the_robustness_value_explains_the_correlation(r):
 
 
 def test_the_allowance_answers_a_missed_function_and_not_an_effect():
-    none = Allowance(0, 0, 0, 0)
+    none = Allowance(0, 0, 0)
     missed = [sample_of("deep_tree", 300, 5, seed).statistics() for seed in range(12)]
     assert np.sum([each.evidence(none).pvalue < 0.01 for each in missed]) >= 10
     assert np.sum([each.evidence().pvalue < 0.05 for each in missed]) <= 2

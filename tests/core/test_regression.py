@@ -10,7 +10,7 @@ from mwmc._core.regression import additive, candidates, confounders
 from mwmc._core.regression.adaptive import adaptive_residuals, regress
 from mwmc._core.regression.confounders import k_d_tree, prepare
 from mwmc._core.regression.design import Design
-from mwmc._core.regression.pursuit import ridge_function
+from mwmc._core.regression.pursuit import added_ridge, multiplied_ridge
 from mwmc._core.regression.stepwise import stepwise
 from tests.samples import on_strict_device
 
@@ -166,9 +166,41 @@ def test_pursuit_finds_the_direction_of_a_curve_without_a_trend():
     curve = np.cos(np.array([1, -1, 0.5, 0]) @ z)
     y, design = curve + rng.standard_normal(500) / 4, Design.of(prepare(list(z), (False,) * 4))
     residuals = design.linear.residuals(y)
-    found, _ = ridge_function(y - residuals, residuals, design.linear, design)
+    found, _ = added_ridge(y - residuals, residuals, design.linear, design)
     span = Span.of(standardised(np.vstack([z, found.rows])))
     assert span.residuals(curve).var() < 0.02 * curve.var()
+
+
+def test_pursuit_finds_the_denominator_of_a_ratio():
+    rng = np.random.default_rng(10)
+    z = rng.standard_normal((4, 1000))
+    ratio = z[0] / (1 + (z[1] - z[2]) ** 2)
+    y, design = ratio + rng.standard_normal(1000) / 8, Design.of(prepare(list(z), (False,) * 4))
+    residuals = design.linear.residuals(y)
+    (found,) = multiplied_ridge(y - residuals, residuals, design.linear, design)
+    assert design.linear.extended(found.rows).residuals(ratio).var() < 0.05 * ratio.var()
+    assert not multiplied_ridge(y - residuals, rng.permutation(residuals), design.linear, design)
+
+
+@pytest.mark.parametrize("n", [150, 5000])
+def test_a_fast_wave_in_one_column_is_fitted(n):
+    rng = np.random.default_rng(12)
+    z = rng.standard_normal((3, n))
+    mean = np.sin(31 * z[1] + 1) + z[0]
+    design = Design.of(prepare(list(z), (False,) * 3))
+    fitted = regress(mean + rng.standard_normal(n) / 2, design, robust=True).fitted
+    assert (fitted - mean).var() < 6 / n + 0.002
+
+
+def test_a_long_sample_gets_its_main_effects_and_its_products():
+    rng = np.random.default_rng(13)
+    z = rng.standard_normal((3, 6000))
+    mean = np.sin(2 * z[0]) + abs(z[1]) + 0.2 * z[0] * z[2] + (z[1] > 1) * (z[2] > 0)
+    design = Design.of(prepare(list(z), (False,) * 3))
+    rows = design.linear.residuals(design.mains)
+    np.testing.assert_allclose(design.gram, rows @ rows.T / 6000, atol=1e-8)
+    fitted = regress(mean + rng.standard_normal(6000) / 2, design, robust=True).fitted
+    assert (fitted - mean).var() < 0.01
 
 
 def test_stray_rows_earn_no_terms():

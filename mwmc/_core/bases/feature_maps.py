@@ -16,6 +16,7 @@ from ..arrays import (
     IntArray,
     arange,
     as_floats,
+    dots,
     gather,
     namespace,
     row_major,
@@ -158,7 +159,7 @@ def sums_of_products(x: Features, y: Features, execution: Execution) -> Floats:
 
     def of_chunk(span: tuple[int, int]) -> Floats:
         rows = arange(*span, x.anchor)
-        return to_host(as_floats(x.at(rows)) @ as_floats(y.at(rows)).T)
+        return to_host(dots(as_floats(x.at(rows)), as_floats(y.at(rows))))
 
     chunks = spans(x.n, execution.rows_a_chunk(max(x.size, y.size)))
     return sum(execution.map(of_chunk, chunks), start=np.zeros((x.size, y.size)))
@@ -171,7 +172,9 @@ def mean_and_covariance(
     xp, n = namespace(features.anchor), features.n
 
     def products(values: FloatArray) -> Floats:
-        squares = namespace(values).sum(values * values, axis=1) if diagonal else values @ values.T
+        squares = (
+            namespace(values).sum(values * values, axis=1) if diagonal else dots(values, values)
+        )
         return to_host(squares)
 
     def of_chunk(span: tuple[int, int]) -> tuple[int, Floats, Floats]:

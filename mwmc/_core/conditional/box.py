@@ -28,7 +28,8 @@ class Box:
     @classmethod
     def of(cls, z: Confounders, modifiers: FloatArray, rows: IntArray) -> "Box":
         local, modifiers = z.within(rows), namespace(rows).take(modifiers, rows, axis=1)
-        return cls(rows, Design.of(local), Spectrum.of(local), Waves.of(local), modifiers)
+        spectrum = Spectrum.of(local, local.n / z.n)
+        return cls(rows, Design.of(local), spectrum, Waves.of(local), modifiers)
 
     def at(self, z: Confounders, present: BoolArray) -> "Box":
         """For a variable that has only the `present` rows of z, and numbers its own from 0."""

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, namespace, to_host
+from ..arrays import FloatArray, Floats, Indices, dots, namespace, to_host
 from ..components import Transform, trend_factor, weighted_components
 from .variables import Variable
 
@@ -92,7 +92,7 @@ class Crossing:
 def inner(left: FloatArray, right: FloatArray) -> Floats:
     """Every sum of products, in one matrix product: shape (features, features, x, y)."""
     xp, rows = namespace(left), left.shape[-1]
-    sums = to_host(xp.reshape(left, (-1, rows)) @ xp.reshape(right, (-1, rows)).T)
+    sums = to_host(dots(xp.reshape(left, (-1, rows)), xp.reshape(right, (-1, rows))))
     return sums.reshape(*left.shape[:2], *right.shape[:2]).swapaxes(1, 2)
 
 

@@ -15,21 +15,19 @@ from .sums import Sums
 
 
 class Allowance(NamedTuple):
-    """In standard errors: neighbours · s · N + min(terms · T, reach · s²) - tolerance.
+    """In standard errors: neighbours · s · N + terms · T - tolerance.
 
     N and T are the two measures of bias, and s is the standard error of N. The larger s, the
-    farther apart the rows, and the less of a missed function shows in N. Near rows would show it
-    if s were small, and so s also limits what T may claim.
+    farther apart the rows, and the less of a missed function shows in N.
     """
 
     neighbours: float
     terms: float
-    reach: float
     tolerance: float
 
 
 # Set by `python -m benchmarks.conditional.calibration`.
-ALLOWANCE = Allowance(neighbours=0.5, terms=7.0, reach=4.0, tolerance=3.5)
+ALLOWANCE = Allowance(neighbours=0.7, terms=6.0, tolerance=3.0)
 # So many standard errors of N are put down to chance, which exceeds them 7% of the time.
 _CHANCE = 1.5
 
@@ -187,16 +185,15 @@ class Statistics:
         )
 
     def _allowances(self, signals: Floats, rule: Allowance) -> Floats:
-        unseen = rule.reach * self.neighbour_error**2
-        biases = np.clip(rule.terms * self.term_bias, -unseen, unseen)
         # Near a correlation of 1, roughness that one variable has by chance is the other's too.
         alike = self.single * np.minimum(self.squares / self.freedom, 1)
-        by_chance = 2 * alike * alike * alike * self.neighbour_error
+        by_chance = 4 * np.square(alike * alike) * self.neighbour_error
         neighbours = self.neighbour_bias - np.clip(self.neighbour_bias, -by_chance, by_chance)
-        biases += rule.neighbours * self.neighbour_error * neighbours
-        # A missed mean also shows in spreads and shapes, in a direction that is not known.
-        total = self.trends.sum(axis=0)
-        of_means = np.sum(self.trends * np.abs(biases), axis=0) / np.where(total > 0, total, 1)
+        biases = rule.terms * self.term_bias + rule.neighbours * self.neighbour_error * neighbours
+        # A missed mean also shows in spreads and shapes, in a direction that is not known. Under
+        # the null it cannot be much more than the trend's own statistic.
+        shares = self.trends / (self.trends.sum(axis=0) + LEAST_VARIANCE)
+        of_means = np.sum(shares * np.minimum(np.abs(biases), signals + rule.tolerance), axis=0)
         biases *= np.sqrt(self.squares) / signals
         biases = np.where(self.trends > 0, biases, np.maximum(biases, of_means))
         # Where near rows measure a bias precisely, none of it need be tolerated.

@@ -1,7 +1,7 @@
 """Functions of a variable and z whose mean given z is zero, within one box."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -104,8 +104,12 @@ def _of_numeric(response: Numeric, box: Box) -> Features:
         shapes = xp.concat([shapes[:1, :], xp.zeros_like(shapes[1:, :])])
     else:
         mean, scored = fit_mean(values, normal, box.design)
-        trend = bounded(mean)
-        shapes = mirrored_hats(trend, 1)[1:, :]
+        trend = noise = bounded(mean)
+        if wavy := box.waves.columns(standardised(trend)):
+            # The shapes of a wave are faster waves still, so they are taken of what it leaves.
+            left = box.waves.removed(standardised(mean.residuals)[None, :], wavy)[0][0, :]
+            noise = bounded(replace(mean, residuals=left))
+        shapes = mirrored_hats(noise, 1)[1:, :]
     rounding = Rounding.of(mean)
     if rounding.coarseness > 1 and not response.tied:
         shapes = xp.zeros_like(shapes)  # given z only two values are likely, and the trend says all
@@ -145,7 +149,9 @@ def _residualised(
     if weighted:
         scaled = standardised(of_trend.residuals(trend / _relative_spread(regressions[1])))
         rows = xp.concat([scaled[None, :], rows[1:, :]])
-    rows, kept = box.waves.removed(rows, mean.fitted)
+    rows, kept = box.waves.removed(
+        rows, box.waves.along(mean.fitted) + box.waves.columns(rows[0, :])
+    )
     left, rows = to_host(mean_squares(rows)), standardised(rows)
     present = (left > LEAST_VARIANCE) & (left[0] > LEAST_VARIANCE)
     filtered = box.spectrum.filtered(rows, [of_trend, span], kept * present)

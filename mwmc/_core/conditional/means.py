@@ -86,7 +86,9 @@ def is_determined(mean: Regression, scored: bool, box: Box) -> bool:
             return True
     if _left(mean, centred(mean.values)) > _CLOSE_FIT:
         return False
-    trend, kept = box.waves.removed(standardised(bounded(mean))[None, :], mean.fitted)
+    trend = standardised(bounded(mean))
+    orders = box.waves.along(mean.fitted) + box.waves.columns(trend)
+    trend, kept = box.waves.removed(trend[None, :], orders)
     noise = box.spectrum.filtered(trend, [mean.span], kept).noise[0]
     # Normal scores have a sampling error of their own, with a variance of about 2 / n.
     curved = centred(mean.values) if scored else mean.target

@@ -18,6 +18,7 @@ from ..arrays import (
     Indices,
     IntArray,
     as_floats,
+    dots,
     namespace,
     to_device,
     to_host,
@@ -27,9 +28,9 @@ from ..linalg import LEAST_VARIANCE, Span
 from ..regression.confounders import Confounders, k_d_tree
 from .gaps import Gaps
 
-# The kernel is cut into leaves of so many points. Time grows with their size, so many points,
-# which lie closer anyway, get smaller leaves.
-_LEAF_POINTS, _SMALL_LEAF_POINTS, _MANY_POINTS = 128, 48, 4096
+# The kernel is cut into leaves of points. Time grows with their size times the number of points,
+# so that product is bounded: many points lie closer anyway.
+_LEAF_POINTS, _MOST_ENTRIES = (16, 128), 2**19
 # Two random rows differ by 1/3 in a quantile, so that their correlation is exp(-2).
 _DECAY = 6.0
 # The ratios a / σ² over which the posterior is taken. The prior is 1/2 on 0, and falls slowly.
@@ -92,9 +93,10 @@ class Spectrum:
     gaps: Gaps | None = None
 
     @classmethod
-    def of(cls, z: Confounders) -> "Spectrum":
+    def of(cls, z: Confounders, share: float = 1.0) -> "Spectrum":
+        """Of a box that holds this `share` of the sample."""
         xp, ties = namespace(z.numeric), z.ties
-        most = _SMALL_LEAF_POINTS if ties.count > _MANY_POINTS else _LEAF_POINTS
+        most = int(np.clip(_MOST_ENTRIES * share / ties.count, *_LEAF_POINTS))
         parts = k_d_tree(z.points, np.ones(ties.count), most)
         filled = np.arange(max(map(len, parts))) < np.array([[len(part)] for part in parts])
         members = np.zeros(filled.shape, dtype=np.int64)
@@ -153,13 +155,14 @@ class Spectrum:
 
     def coordinates(self, rows: FloatArray) -> FloatArray:
         """Functions of the sample in the eigenbasis. Their inner products stay the same."""
-        xp, ties = namespace(rows), self.ties
-        if ties.count < rows.shape[1]:
-            means, deviations = ties.means_and_deviations(rows)
-            sums = means * ties.sizes
-        else:
-            sums, deviations = xp.take(rows, ties.representatives, axis=1), rows[:, :0]
-        by_leaf = xp.take(sums, xp.reshape(self.leaves, (-1,)), axis=1)
+        xp, ties, leaves = namespace(rows), self.ties, self.leaves
+        points = xp.reshape(leaves, (-1,))
+        if ties.count == rows.shape[1]:
+            return _rotated(
+                xp.take(rows, xp.take(ties.representatives, points), axis=1), self.vectors
+            )
+        means, deviations = ties.means_and_deviations(rows)
+        by_leaf = xp.take(means * ties.sizes, points, axis=1)
         return xp.concat([_rotated(by_leaf, self.vectors), deviations], axis=1)
 
     def _functions(self, coordinates: FloatArray) -> FloatArray:
@@ -170,7 +173,7 @@ class Spectrum:
         return means + coordinates[:, count:] if count < coordinates.shape[1] else means
 
     def _by_band(self, values: FloatArray) -> Floats:
-        return to_host(values @ self.bands.T)
+        return to_host(dots(values, self.bands))
 
     def _imputed(self, coordinates: FloatArray, precisions: Floats) -> FloatArray:
         """One step of steepest descent on Σ precision · coordinate², moving the missing values.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..arrays import FloatArray, Floats, Indices, dots, namespace, to_device, to_host
 from ..linalg import LEAST_VARIANCE, mean_squares
 from ..regression.adaptive import Regression
 from ..regression.candidates import penalty
@@ -75,7 +75,7 @@ class Summary:
             weights=features.weights[:, None, :],
             roughness=features.roughness[:, None],
             variances=of_rows(features.variances)[:, None, :],
-            gram=to_host(features.scores @ features.scores.T)[None],
+            gram=to_host(dots(features.scores, features.scores))[None],
             skewness=features.skewness[:, None],
             squares=of_rows(squares)[:, None, :],
             targets=of_rows(targets)[:, None, :],

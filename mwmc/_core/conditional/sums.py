@@ -159,11 +159,11 @@ def _term_biases(x: Summary, y: Summary, crossing: Crossing, correlations: Float
 def _term_bias(own: Summary, other: Summary, correlations: Floats) -> Floats:
     """Coefficient stability (Oster 2019): terms that were barely chosen speak for those missed.
 
-    A term has the t-statistics a and b for the two variables, the strength t² = (a² + b²) / 2 and
-    the agreement a·b / t². If the residuals' correlation r came from the noise, r is the agreement
-    to expect. A search among m candidates misses terms of a strength up to about c = 2 log m. So
-    each term counts c times its excess agreement on Fisher's z scale, and less by (3 + c) / t² if
-    it is stronger than its penalty.
+    A term has the t-statistic a for its own variable and b for the other, and the strength
+    t² = (a² + b²) / 2. If the residuals' correlation r is all true dependence, b is r·a on average,
+    so the excess agreement is a (b - r·a) / t². A search among m candidates misses terms of a
+    strength up to about c = 2 log m. So each term counts c times that excess on Fisher's z scale,
+    and less by (3 + c) / t² if it is stronger than its penalty.
 
     The shape is (own regressions, other's regressions, own variables, other's variables).
     """
@@ -173,7 +173,7 @@ def _term_bias(own: Summary, other: Summary, correlations: Floats) -> Floats:
     a, searches = own.strengths[:, None, None], own.searches[:, None, None]
     b = inner(own.directions[None, ...], other.targets)[0].swapaxes(0, 1)
     strengths, r = (a * a + b * b) / 2 + LEAST_VARIANCE, correlations[regressions, :, variables]
-    excess = (a * b / strengths - r) / np.maximum(1 - r * r, 1 / 4)
+    excess = a * (b - r * a) / strengths / np.maximum(1 - r * r, 1 / 4)
     counted = excess * searches * np.minimum((searches + penalty(1)) / strengths, 1)
     firsts = np.flatnonzero(np.diff(own.owners, prepend=-1).any(axis=0))
     found[regressions[firsts], :, variables[firsts]] = np.add.reduceat(counted, firsts)

@@ -3,6 +3,7 @@
 Examples are a season in a long series, and a sawtooth along the fitted mean.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,20 +41,26 @@ class Waves:
             z.ties, by_point, gather(by_point, orders), needed=z.width > 1 and z.n >= _FEWEST_ROWS
         )
 
-    def removed(self, rows: FloatArray, fitted: FloatArray) -> tuple[FloatArray, Floats]:
-        """Standardised rows less their waves, and the share of its dimensions that each keeps.
+    def columns(self, trend: FloatArray) -> list[IntArray]:
+        """The rows in the order of each column along which a standardised trend has waves."""
+        if not (self.needed and self.by_column.shape[0]):
+            return []
+        spectra = namespace(trend).fft.rfft(gather(self._pooled(trend), self.by_column), axis=1)
+        wavy = np.flatnonzero(_cutoffs(spectra, trend.shape[0]))
+        return [self.by_column[j, :] for j in wavy.tolist()]
 
-        Waves are sought along `fitted`, and along the columns in which the first row has some.
-        """
+    def along(self, fitted: FloatArray) -> list[IntArray]:
+        """The rows in the order of a fit."""
+        if not self.needed:
+            return []
+        xp = namespace(fitted)
+        index = xp.take(xp.round(standardised(fitted) * 2.0**24), self.by_point)
+        return [xp.take(self.by_point, xp.argsort(index, stable=True))]
+
+    def removed(self, rows: FloatArray, orders: Sequence[IntArray]) -> tuple[FloatArray, Floats]:
+        """Standardised rows less their waves, and the share of its dimensions that each keeps."""
         xp, n = namespace(rows), rows.shape[1]
         kept = np.ones(rows.shape[0])
-        if not self.needed:
-            return rows, kept
-        index = xp.take(xp.round(standardised(fitted) * 2.0**24), self.by_point)
-        orders = [xp.take(self.by_point, xp.argsort(index, stable=True))]
-        if self.by_column.shape[0]:
-            spectra = xp.fft.rfft(gather(self._pooled(rows[0, :]), self.by_column), axis=1)
-            orders += [self.by_column[j, :] for j in np.flatnonzero(_cutoffs(spectra, n)).tolist()]
         for order in orders:
             spectra = xp.fft.rfft(xp.take(self._pooled(rows), order, axis=1), axis=1)
             if (cutoffs := _cutoffs(spectra, n)).any():

@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, namespace, rows_at, to_device, to_host
+from ..arrays import FloatArray, Floats, Indices, dots, namespace, rows_at, to_device, to_host
 from ..bases.scaling import robustly_standardised
 from ..linalg import RIDGE, Span, mean_squares, moments, standardised
 from . import candidates
@@ -14,7 +14,7 @@ from .basis import TIED_WITHIN, winsorised
 from .candidates import Terms, penalty
 from .confounders import Confounders
 from .design import Design
-from .pursuit import ridge_function
+from .pursuit import added_ridge, multiplied_ridge
 from .stepwise import stepwise
 
 # These limits bound the time.
@@ -60,21 +60,37 @@ def regress(
     thorough = pursuing = first is None
     first = span = first or design.linear
     rest = first.exact_residuals(values)
-    target, residuals = _huber(rest, rest, span) if robust else (rest, rest)
+
+    def refitted(residuals: FloatArray, span: Span) -> tuple[FloatArray, FloatArray]:
+        return _huber(rest, residuals, span) if robust else (rest, residuals)
+
+    target, residuals = refitted(rest, span)
     terms, freedom = Terms.of(design.mains[:0, :], np.empty(0)), n - first.rank
-    charged, directions = terms.penalties, terms.rows
+    directions = terms.rows
+    if thorough and design.long and not is_rounding_error(residuals, values):
+        # This saves a round or two. In so many rows, other terms still stand out afterwards.
+        terms = candidates.additive_model(residuals, design)
+        span, directions = _fitted(first, first.residuals(terms.rows))
+        target, residuals = refitted(span.exact_residuals(rest), span)
+    charged = terms.penalties
     for turn in range(_MOST_ROUNDS if design.mains.shape[0] else 0):
         if is_rounding_error(residuals, values):
             break
         fit = values - rest + target - residuals
         # The terms whose loss would cost most are the likeliest to interact.
-        parents = np.argsort(-np.abs(to_host(directions @ target)))[:_MOST_PARENTS]
-        new = _screened(residuals, terms, rows_at(terms.rows, parents), design, thorough, turn > 0)
+        order = np.argsort(-np.abs(to_host(dots(directions, target))))[:_MOST_PARENTS]
+        parents = rows_at(terms.rows, order if turn else order[:0])
+        new = _screened(residuals, terms, parents, design, thorough, turn > 0)
+        if thorough:
+            new += candidates.sinusoid(residuals, span, design)
         if thorough and design.width > 1:
             new.append(candidates.curves(fit, design, penalty(1)))
-        if pursuing:
-            new += (ridge := ridge_function(fit, residuals, span, design))
-            pursuing = bool(ridge) and turn + 1 < _PURSUIT_ROUNDS
+        if thorough and turn < _PURSUIT_ROUNDS:
+            ridge = added_ridge(fit, residuals, span, design) if pursuing else []
+            new, pursuing = (
+                new + ridge + multiplied_ridge(fit, residuals, span, design),
+                bool(ridge),
+            )
         promising, their_charges = _promising(new, residuals, span)
         if not len(promising):
             break
@@ -85,9 +101,9 @@ def regress(
         terms, charged = pool.at(chosen), charged[chosen]
         span, directions = _fitted(first, rows_at(rows, chosen))
         after = freedom * log(float(mean_squares(span.residuals(target))) + RIDGE**4)
-        residuals = span.exact_residuals(rest)
-        target, residuals = _huber(rest, residuals, span) if robust else (rest, residuals)
-        if after + charged.sum() > before - penalty(1):
+        target, residuals = refitted(span.exact_residuals(rest), span)
+        # Chance alone earns a little, which is not worth another round if that is slow.
+        if after + charged.sum() > before - penalty(n if design.long else 1):
             break
     if thorough and not is_rounding_error(residuals, values):
         labels = design.replicates.lacking_fit(values, residuals, n - span.rank, design.factors)
@@ -147,7 +163,7 @@ def _promising(kinds: list[Terms], residuals: FloatArray, span: Span) -> tuple[T
     total, free = float(residuals @ residuals), n - span.rank
 
     def merits(terms: FloatArray, squares: Floats, charges: Floats) -> Floats:
-        explained = to_host(terms @ residuals) ** 2 / ((squares + RIDGE * n) * total)
+        explained = to_host(dots(terms, residuals)) ** 2 / ((squares + RIDGE * n) * total)
         gains: Floats = -free * np.log1p(-np.minimum(explained, 1 - RIDGE))
         return gains / charges
 
@@ -166,7 +182,7 @@ def _promising(kinds: list[Terms], residuals: FloatArray, span: Span) -> tuple[T
     rows = span.residuals(new.rows)
     squares = rows * rows
     sums = to_host(xp.sum(squares, axis=1))
-    white = to_host(squares @ (residuals * residuals)) * n / ((sums + RIDGE * n) * total)
+    white = to_host(dots(squares, residuals * residuals)) * n / ((sums + RIDGE * n) * total)
     charged = new.penalties * np.maximum(white, 1)
     kept = hopeful(merits(rows, sums, charged))
     return new.at(kept), charged[kept]

@@ -11,19 +11,31 @@ from typing import overload
 
 import numpy as np
 
-from ..arrays import FloatArray, Floats, Indices, as_floats, namespace, rows_at, to_device, to_host
-from ..linalg import moments
+from ..arrays import (
+    FloatArray,
+    Floats,
+    Indices,
+    as_floats,
+    dots,
+    namespace,
+    rows_at,
+    to_device,
+    to_host,
+)
+from ..linalg import Span, mean_squares, moments, standardised
 from .basis import TIED_WITHIN, curves_of
 from .design import Design
+from .stepwise import stepwise
 
-# How many candidates of a kind pass the screen. More would only take longer.
+# How many candidates of a kind pass the screen: a quarter of these always, and the others if they
+# are sure to earn half of their penalty. More would only take longer.
 _SHORTLIST = 32
 # The best of all thresholds on a column gains by chance about as much as the best of this many
 # separate terms (Miller and Siegmund 1982).
 THRESHOLDS = 8
 # A step is screened as if this many more rows lay on its smaller side, so that outliers lose.
 _LEAST_SIDE = 5
-_CURVES = 6
+_CURVES, _MOST_PASSES = 6, 4
 
 
 @dataclass(frozen=True)
@@ -71,17 +83,35 @@ def penalty(alternatives: Floats | Indices | float) -> Floats | float:
 
 
 def main_effects(residuals: FloatArray, chosen: Terms, design: Design) -> Terms:
-    """Smooth functions of one column, and indicators.
-
-    The k-th function of a basis competes with the first k of every column. One that is within two
-    places of a chosen one counts as a lone candidate, since to miss it would bias the test.
-    """
-    held = chosen.mains[chosen.mains >= 0]
-    near = np.abs(design.orders[:, None] - design.orders[held]) <= 2
-    near &= design.columns[:, None] == design.columns[held]
-    penalties = penalty(np.where(near.any(axis=1), 1, design.width * design.orders))
-    best = _shortlist(to_host(design.mains @ residuals) ** 2 / penalties, _SHORTLIST)
+    """Smooth functions of one column, and indicators."""
+    penalties = _main_penalties(chosen.mains[chosen.mains >= 0], design)
+    gains = to_host(dots(design.mains, residuals)) ** 2 / float(residuals @ residuals)
+    best = _shortlist(gains / penalties, _SHORTLIST)
     return Terms(rows_at(design.mains, best), penalties[best], best)
+
+
+def additive_model(residuals: FloatArray, design: Design) -> Terms:
+    """The main effects that `stepwise` picks from them all, for residuals of the linear span."""
+    shared = moments(design.mains, residuals[None, :])
+    gram = np.block([[design.gram, shared], [shared.T, float(mean_squares(residuals))]])
+    freedom, best = residuals.shape[0] - design.linear.rank, np.arange(0)
+    for _ in range(_MOST_PASSES):  # each makes the neighbours of those chosen cheaper
+        before, penalties = best, _main_penalties(best, design)
+        best = stepwise(gram.copy(), penalties, 0, freedom)
+        if np.array_equal(best, before):
+            break
+    return Terms(rows_at(design.mains, best), penalties[best], best)
+
+
+def _main_penalties(chosen: Indices, design: Design) -> Floats:
+    """The k-th function of a basis competes with the first k of every column.
+
+    One that is within two places of a `chosen` one counts as a lone candidate, since to miss it
+    would bias the test.
+    """
+    near = np.abs(design.orders[:, None] - design.orders[chosen]) <= 2
+    near &= design.columns[:, None] == design.columns[chosen]
+    return penalty(np.where(near.any(axis=1), 1, design.width * design.orders))
 
 
 def products(
@@ -91,16 +121,23 @@ def products(
 
     `counts` holds how many each of those competes with.
     """
-    xp, mains = namespace(parents), design.mains
+    xp, mains, n = namespace(parents), design.screened, residuals.shape[0]
+    own, unit = map(design.roughly, (parents, standardised(residuals)))
     variances = np.vstack(
-        [design.product_variances[: len(factors)], design.variances_of_products(parents)]
+        [design.product_variances[: len(factors)], design.variances_of_products(own)]
     )
-    parents = xp.concat([rows_at(mains, factors), parents])
-    gains = moments(parents * residuals, mains) ** 2 / np.maximum(variances, TIED_WITHIN)
+    weighted = xp.concat([rows_at(mains, factors), own])
+    weighted *= unit
+    gains = n * moments(weighted, mains) ** 2 / np.maximum(variances, TIED_WITHIN)
     penalties = penalty(np.outer(counts, design.width * design.orders))
     i, j = np.unravel_index(_shortlist(gains / penalties, _SHORTLIST), gains.shape)
-    rows = rows_at(parents, i)
-    rows *= rows_at(mains, j)
+    rows = xp.stack(
+        [
+            design.mains[int(factors[a]), :] if a < len(factors) else parents[a - len(factors), :]
+            for a in i.tolist()
+        ]
+    )
+    rows *= rows_at(design.mains, j)
     return Terms.of(rows, penalties[i, j])
 
 
@@ -123,13 +160,21 @@ def steps(residuals: FloatArray, parents: FloatArray, counts: Floats, design: De
     gains /= below
     places, heights = to_host(xp.argmax(gains, axis=2)), to_host(xp.max(gains, axis=2))
     penalties = penalty(counts * design.width * THRESHOLDS)
-    best = _shortlist(heights / penalties[:, None], _SHORTLIST // 4)
+    best = _largest(heights / penalties[:, None], _SHORTLIST // 4)
     i, j = np.unravel_index(best, heights.shape)
     axes, last = rows_at(design.axes, j), to_device(places[i, j, None], residuals)
     rows = xp.take_along_axis(rows_at(design.sorting, j), last, axis=1)
     thresholds = xp.take_along_axis(axes, rows, axis=1)
     above = rows_at(parents, i) * as_floats(axes > thresholds + TIED_WITHIN / 2)
     return Terms.of(xp.concat([above, rows_at(parents, i) - above]), np.tile(penalties[i], 2))
+
+
+def sinusoid(residuals: FloatArray, span: Span, design: Design) -> list[Terms]:
+    """The best fast wave in any column, if it is promising. Its phase and period cost 2 each."""
+    if (count := design.periodogram.count) < 1:
+        return []
+    wave = design.periodogram.sinusoid(residuals, span, cost := penalty(count) + 4)
+    return [] if wave is None else [Terms.of(wave[None, :], np.array([cost]))]
 
 
 def curves(index: FloatArray, design: Design, extra_penalty: float) -> Terms:
@@ -140,7 +185,12 @@ def curves(index: FloatArray, design: Design, extra_penalty: float) -> Terms:
     )
 
 
-def _shortlist(merits: Floats, count: int) -> Indices:
+def _shortlist(merits: Floats, most: int) -> Indices:
+    """From each candidate's least gain over its penalty."""
+    return _largest(merits, min(max(int(np.count_nonzero(merits > 1 / 2)), most // 4), most))
+
+
+def _largest(merits: Floats, count: int) -> Indices:
     """The flat places of the largest. Equals keep their order, whatever their rounding error."""
     flat = merits.ravel() / (merits.max(initial=0) or 1)
     flat = -flat.round(9)

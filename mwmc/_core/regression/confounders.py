@@ -186,28 +186,28 @@ def k_d_tree(points: Floats, weights: Floats, most: int) -> list[Indices]:
     """The leaves of a k-d tree (Bentley 1975), as the numbers of their points.
 
     A set of points that weighs more than `most` is halved along the coordinate that varies most.
-    All sets of one depth are halved together.
+    All sets of one depth are halved together. No coordinate is negative.
     """
-    members, edges = np.arange(len(weights)), np.array([0, len(weights)])
+    places = members = np.arange(len(weights))
+    edges, place_bits = np.array([0, len(weights)]), len(weights).bit_length()
+    running = np.append(0, np.cumsum(weights))
     while True:
-        running, sizes = np.append(0, np.cumsum(weights[members])), np.diff(edges)
+        sizes = np.diff(edges)
         heavy = (np.diff(running[edges]) > most) & (sizes > 1)
         if not heavy.any():
             return [members[start:stop] for start, stop in pairwise(edges.tolist())]
         inside, starts = points.take(members, axis=1), edges[:-1]
-        deviations = inside - (np.add.reduceat(inside, starts, axis=1) / sizes).repeat(
-            sizes, axis=1
-        )
-        variances = np.add.reduceat(deviations * deviations, starts, axis=1) / sizes
-        axes = variances.round(12).argmax(axis=0).repeat(sizes)
-        keys = inside[axes, np.arange(len(members))] * heavy.repeat(sizes)
-        # Complex numbers sort by their real part, here the set, and then by the imaginary one.
-        members = members[np.argsort(starts.repeat(sizes) + 1j * keys, kind="stable")]
-        running, starts, stops = (
-            np.append(0, np.cumsum(weights[members])),
-            starts[heavy],
-            edges[1:][heavy],
-        )
+        means, squares = (np.add.reduceat(p, starts, axis=1) / sizes for p in (inside, inside**2))
+        axes = (squares - means * means).round(9).argmax(axis=0)
+        # Each key holds a point's set, coordinate and place. To sort them is far quicker than a
+        # stable argsort.
+        bits = min(63 - place_bits - len(sizes).bit_length(), 32)
+        scales = heavy * ((2**bits - 1) / (points.max() or 1))
+        keys = inside.take((axes * len(places)).repeat(sizes) + places) * scales.repeat(sizes)
+        keys = (np.arange(len(sizes)) << bits).repeat(sizes) + keys.astype(np.int64)
+        members = members[np.sort((keys << place_bits) + places) & (2**place_bits - 1)]
+        running[1:] = np.cumsum(weights[members])
+        starts, stops = starts[heavy], edges[1:][heavy]
         middles = (running[starts] + running[stops]) / 2
         cuts = np.searchsorted(running, middles)
         cuts -= middles - running[cuts - 1] <= running[cuts] - middles

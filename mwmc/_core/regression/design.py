@@ -20,13 +20,16 @@ from ..groups import Groups, indicators
 from ..linalg import Span, mean_squares, moments, principal_components, standardised
 from .basis import TIED_WITHIN, smooth_basis
 from .confounders import MANY_LEVELS, Confounders
-from .replicates import Replicates
+from .periodogram import Periodogram
+from .replicates import Replicates, repeating
 
 # Smooth functions of one column, and of all columns together. These limits bound the time.
 _MOST_EACH, _MOST_IN_ALL = 22, 320
 _FINEST_FACTOR, _MOST_FACTORS = 10, 100
 # A factor with more levels than this is swept out by its means, and is then the last one.
 _MOST_INDICATORS = 500
+# From so many rows, the passes over them take most of a regression's time.
+_LONG = 4096
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Design:
         The numeric columns; the order that sorts each; and 1 between unequal sorted values.
     replicates
         The equal values in those columns that have too many for the smooth basis to span.
+    periodogram
+        Of the columns that seldom repeat a value, above the frequencies of the smooth basis.
     factors
         The numeric columns that `linear` also holds as factors.
     """
@@ -62,6 +67,7 @@ class Design:
     sorting: IntArray
     gaps: FloatArray
     replicates: Replicates
+    periodogram: Periodogram
     factors: tuple[int, ...] = ()
 
     @classmethod
@@ -93,6 +99,7 @@ class Design:
             sorting=sorting,
             gaps=gaps,
             replicates=Replicates.of(sorting, gaps, size),
+            periodogram=Periodogram.of(z.numeric, sorting, ~repeating(gaps), size / 2),
         )
 
     @cached_property
@@ -104,15 +111,33 @@ class Design:
     @cached_property
     def product_variances(self) -> Floats:
         """`variances_of_products` for those, which every round of every regression needs."""
-        return self.variances_of_products(rows_at(self.mains, self.interacting))
+        return self.variances_of_products(rows_at(self.screened, self.interacting))
 
     def variances_of_products(self, rows: FloatArray) -> Floats:
-        """Of each of these rows with each main effect."""
-        return moments(rows * rows, self._squares) - moments(rows, self.mains) ** 2
+        """Of each of these `screened` rows with each main effect."""
+        return moments(rows * rows, self._squares) - moments(rows, self.screened) ** 2
+
+    @property
+    def long(self) -> bool:
+        return self.mains.shape[1] >= _LONG
+
+    def roughly(self, rows: FloatArray) -> FloatArray:
+        """In the precision that a shortlist needs."""
+        xp = namespace(rows)
+        return xp.astype(rows, xp.float32) if self.long else rows
+
+    @cached_property
+    def screened(self) -> FloatArray:
+        return self.roughly(self.mains)
+
+    @cached_property
+    def gram(self) -> Floats:
+        """The mean products of the main effects, less their parts in the linear span."""
+        return self.linear.residual_moments(self.mains)
 
     @cached_property
     def _squares(self) -> FloatArray:
-        return self.mains * self.mains
+        return self.screened * self.screened
 
     def with_factor(self, column: int) -> "Design":
         """With an indicator for each value of a numeric column in the linear span."""

@@ -28,6 +28,11 @@ _THRESHOLD = 2.0
 _TREND = 5.0
 
 
+def repeating(gaps: FloatArray) -> Mask:
+    """Whether a quarter of each column's rows repeat a value, from its `gaps` between values."""
+    return 1 + to_host(namespace(gaps).sum(gaps, axis=1)) <= 0.75 * (gaps.shape[1] + 1)
+
+
 def intraclass_terms(
     sums: FloatArray, squares: FloatArray, sizes: FloatArray
 ) -> tuple[FloatArray, FloatArray]:
@@ -55,10 +60,10 @@ class Replicates:
 
     @classmethod
     def of(cls, sorting: IntArray, gaps: FloatArray, fewest: int) -> "Replicates":
-        """For the columns with more than `fewest` values, in which a quarter of the rows repeat."""
+        """For the columns with more than `fewest` values that are `repeating`."""
         xp, n = namespace(gaps), sorting.shape[1]
         counts = 1 + to_host(xp.sum(gaps, axis=1))
-        columns = np.flatnonzero((counts > fewest) & (counts <= 0.75 * n))
+        columns = np.flatnonzero((counts > fewest) & repeating(gaps))
         ends = np.pad(to_host(rows_at(gaps, columns)), ((0, 0), (0, 1)), constant_values=1)
         edges = np.append(0, np.flatnonzero(ends) + 1)
         order = xp.reshape(rows_at(sorting, columns), (-1,))
@@ -87,6 +92,8 @@ class Replicates:
         usable &= (variances > 0) & ~np.isin(self.columns, passed)
         usable &= ~self._are_measurements(totals, residuals.shape[0])
         scores = shared / np.sqrt(np.where(usable, variances, np.inf))
+        # A factor that takes a larger share of the degrees of freedom must show more.
+        scores *= np.sqrt(np.maximum(1 - np.bincount(self.owners) / freedom, 0))
         return int(self.columns[scores.argmax()]) if scores.max() > _THRESHOLD else None
 
     def _are_measurements(self, totals: Floats, n: int) -> Mask:

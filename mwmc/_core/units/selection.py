@@ -17,6 +17,7 @@ from ..arrays import (
     Indices,
     IntArray,
     as_floats,
+    dots,
     namespace,
     rows_at,
     to_device,
@@ -170,7 +171,7 @@ class Model:
 
     def rest(self, weighted: FloatArray) -> FloatArray:
         """The residuals of functions that are already weighted."""
-        return weighted - (weighted @ self.basis.mT) @ self.basis
+        return weighted - dots(weighted, self.basis) @ self.basis
 
     def fitted(self, targets: FloatArray) -> FloatArray:
         """On the targets' own scale."""
@@ -211,10 +212,12 @@ class Model:
         left, penalties = to_host(xp.vecdot(rows, rows)), penalty(rivals * weighted.shape[0])
         least = np.maximum(_LEAST_TOLERANCE * left, LEAST_VARIANCE * n)
         while (freedom := model.freedom) > self.dimensions / 2:
-            shared = rows @ new.mT
+            shared = dots(rows, new)
             left -= to_host(xp.vecdot(shared, shared))
             residuals = unit_rows(model.rest(weighted))
-            explained = to_host(residuals @ rows.mT) ** 2 / np.where(left > least, n * left, np.inf)
+            explained = to_host(dots(residuals, rows)) ** 2 / np.where(
+                left > least, n * left, np.inf
+            )
             gains = -freedom * np.log1p(-np.minimum(explained, 1 - LEAST_VARIANCE))
             targets, gains = gains.argmax(axis=0), gains.max(axis=0)
             if not len(paying := np.flatnonzero(gains > penalties)):
