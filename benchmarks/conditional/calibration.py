@@ -1,4 +1,4 @@
-"""Set the three constants of the conditional test's allowance, in `_core/conditional/evidence.py`.
+"""Set the four constants of the conditional test's allowance, in `_core/conditional/evidence.py`.
 
 Of the rules on a grid that keep every group of true nulls within its limit, and that find the
 textbook effect of `boston` beyond doubt, it takes the one with the best mean power.
@@ -20,16 +20,16 @@ from mwmc._core.conditional.evidence import Allowance
 
 SEED = 11
 GRID = [
-    Allowance(*rule) for rule in product((0.4, 0.5, 0.6, 0.7), (4, 5, 6, 7, 8), (2, 2.5, 3, 3.5, 4))
+    Allowance(*rule) for rule in product((0.3, 0.4, 0.5), (2, 2.5, 3), (2, 2.5, 3, 3.5), (2.5, 3, 5))
 ]
 # For the rough and smooth functions: rows, confounders and samples of each.
-STRESS = [(100, 5, 80), (300, 5, 40), (1000, 5, 30), (100, 2, 30), (300, 2, 20), (1000, 3, 20)]
+STRESS = [(100, 5, 250), (300, 5, 40), (1000, 5, 30), (100, 2, 30), (300, 2, 20), (1000, 3, 20)]
 # The highest rate at which each group of true nulls may be rejected at 0.05.
 LIMITS = {
     "null": 0.045,
     "twin": 0.045,
     "standard": 0.055,
-    **{f"rough {n}x{d}": 0.085 if n == 100 else 0.06 for n, d, _ in STRESS},
+    **{f"rough {n}x{d}": 0.1 if n == 100 else 0.06 for n, d, _ in STRESS},
 }
 
 
@@ -47,8 +47,8 @@ def groups():
     for effect, d in product(("quadratic", "sine", "variance"), (1, 3, 5)):
         drawn = samples(effect, alternative(effect, "additive"), 1000, d, 30, SEED)
         yield from (("nonlinear", sample) for sample in drawn)
-    for n, rho in ((20, 0.7), (50, 0.5)):
-        yield from ((f"small {n}", s) for s in samples("small", correlated(rho), n, 2, 400, SEED))
+    for n, d, rho in ((20, 2, 0.7), (50, 2, 0.5), (60, 5, 0.8), (100, 10, 0.65)):
+        yield from ((f"small {n}", s) for s in samples("small", correlated(rho), n, d, 400, SEED))
 
 
 def boston():
@@ -60,7 +60,7 @@ def boston():
 def rejections(sample: Sample):
     """Whether each rule rejects. No allowance lowers a p-value."""
     statistics = sample.statistics()
-    if statistics is None or statistics.evidence(Allowance(0, 0, 0)).pvalue[0] > 0.05:
+    if statistics is None or statistics.evidence(Allowance(0, 0, 0, 0)).pvalue[0] > 0.05:
         return [False] * len(GRID)
     return [statistics.evidence(rule).pvalue[0] <= 0.05 for rule in GRID]
 

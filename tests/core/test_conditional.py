@@ -110,7 +110,7 @@ def test_a_confounder_of_the_robustness_value_explains_the_correlation(r):
 
 
 def test_the_allowance_answers_a_missed_function_and_not_an_effect():
-    none = Allowance(0, 0, 0)
+    none = Allowance(0, 0, 0, 0)
     missed = [sample_of("deep_tree", 300, 5, seed).statistics() for seed in range(12)]
     assert np.sum([each.evidence(none).pvalue < 0.01 for each in missed]) >= 10
     assert np.sum([each.evidence().pvalue < 0.05 for each in missed]) <= 2

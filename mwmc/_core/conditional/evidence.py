@@ -15,19 +15,21 @@ from .sums import Sums
 
 
 class Allowance(NamedTuple):
-    """In standard errors: neighbours · s · N + terms · T - tolerance.
+    """In standard errors: (1 + min(s, reach)) (neighbours · N + terms · T) - tolerance.
 
     N and T are the two measures of bias, and s is the standard error of N. The larger s, the
-    farther apart the rows, and the less of a missed function shows in N.
+    farther apart the rows, and the less of a missed function shows in either. Past the `reach`,
+    a larger factor would mostly magnify chance.
     """
 
     neighbours: float
     terms: float
     tolerance: float
+    reach: float
 
 
 # Set by `python -m benchmarks.conditional.calibration`.
-ALLOWANCE = Allowance(neighbours=0.7, terms=6.0, tolerance=3.0)
+ALLOWANCE = Allowance(neighbours=0.5, terms=2.5, tolerance=3.0, reach=3.0)
 # So many standard errors of N are put down to chance, which exceeds them 7% of the time.
 _CHANCE = 1.5
 
@@ -187,9 +189,10 @@ class Statistics:
     def _allowances(self, signals: Floats, rule: Allowance) -> Floats:
         # Near a correlation of 1, roughness that one variable has by chance is the other's too.
         alike = self.single * np.minimum(self.squares / self.freedom, 1)
-        by_chance = 4 * np.square(alike * alike) * self.neighbour_error
+        by_chance = 8 * alike * alike * alike * self.neighbour_error
         neighbours = self.neighbour_bias - np.clip(self.neighbour_bias, -by_chance, by_chance)
-        biases = rule.terms * self.term_bias + rule.neighbours * self.neighbour_error * neighbours
+        biases = rule.terms * self.term_bias + rule.neighbours * neighbours
+        biases *= 1 + np.minimum(self.neighbour_error, rule.reach)
         # A missed mean also shows in spreads and shapes, in a direction that is not known. Under
         # the null it cannot be much more than the trend's own statistic.
         shares = self.trends / (self.trends.sum(axis=0) + LEAST_VARIANCE)
