@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import mwmc
 from benchmarks.timing import peak_megabytes
+from mwmc._core import wit
 from mwmc._core.execution import Execution
 from mwmc._inputs import running
 from tests.samples import dependent, gpu_or_skip, on_strict_device
@@ -121,6 +122,19 @@ def test_a_pool_shares_the_threads_of_blas_and_gives_them_back():
         first.close()
         assert set(second) == {2}
         assert threads() == 4
+
+
+def test_blas_stays_shared_between_the_pools_of_a_call(monkeypatch):
+    seen, largest = [], wit.largest
+
+    def spy(table):
+        seen.extend(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+        return largest(table)
+
+    monkeypatch.setattr(wit, "largest", spy)
+    with threadpool_limits(4):
+        mwmc.wit(*dependent(100_000), workers=2)
+    assert set(seen) == {2}
 
 
 def test_ctrl_c_does_not_wait_for_running_work():

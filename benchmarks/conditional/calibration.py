@@ -20,7 +20,8 @@ from mwmc._core.conditional.evidence import Allowance
 
 SEED = 11
 GRID = [
-    Allowance(*rule) for rule in product((0.3, 0.4, 0.5), (2, 2.5, 3), (2, 2.5, 3, 3.5), (2.5, 3, 5))
+    Allowance(*rule)
+    for rule in product((0.3, 0.4, 0.5), (2, 2.5, 3), (2, 2.5, 3, 3.5), (2.5, 3, 5))
 ]
 # For the rough and smooth functions: rows, confounders and samples of each.
 STRESS = [(100, 5, 250), (300, 5, 40), (1000, 5, 30), (100, 2, 30), (300, 2, 20), (1000, 3, 20)]

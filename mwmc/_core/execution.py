@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import RLock
@@ -118,6 +118,14 @@ class Execution:
         turns = column.shape[0] > LONGEST_PARALLEL_SORT
         return replace(self, threads=min(self.threads, 1 if turns else 2))
 
+    def sharing_blas(self) -> AbstractContextManager[None]:
+        """Leaves BLAS only the cores that these threads do not take.
+
+        Hold it between the pools of one job too. BLAS's own threads spin for a tenth of a second
+        after any product, and so would take a core from the next pool.
+        """
+        return _BLAS.shared_by(self.threads) if self.threads else nullcontext()
+
     def portion(self, fraction: float) -> "Execution":
         """For a step whose progress counts as this fraction of the whole job."""
         return replace(self, advance=lambda done: self.advance(fraction * done))
@@ -130,7 +138,7 @@ class Execution:
         # A pool that lasts one call is safe across forks, which R's mclapply makes.
         pool = ThreadPoolExecutor(self.threads)
         try:
-            with _BLAS.shared_by(self.threads):
+            with self.sharing_blas():
                 yield from in_order((pool.submit(work, item) for item in items), self.threads + 1)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long sort

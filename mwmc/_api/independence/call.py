@@ -111,7 +111,10 @@ def independence_test(
     sample = read_sample(roles, data, nan_policy, backend, groups=["strata", "cluster"])
     lags = lag_reach(max_lag, sample.n) if serial else None
     size = max(sample.n * len(sample.names("x") + sample.names("y")) // 2, n_resamples)
-    with running(sample.variables["x"][0].values, size, workers, progress) as execution:
+    with (
+        running(sample.variables["x"][0].values, size, workers, progress) as execution,
+        execution.sharing_blas(),
+    ):
         result = examine(sample, lags, n_resamples, seed, execution)
     if strata is not None and not result.testable:
         require_variation(sample, sample.variables["strata"])

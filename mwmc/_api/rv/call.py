@@ -88,7 +88,7 @@ def conditional_rv_test(
     of_z = columns_of(sample, "given")
     require_rows(sample.n, of_z)
     rows, width = side_by_side(of_x, of_y, level)
-    with running(rows, sample.n, workers, progress) as execution:
+    with running(rows, sample.n, workers, progress) as execution, execution.sharing_blas():
         graph = chosen.graph(sample, execution)
         coefficient = rv(paired(rows, graph, execution.chunk), width)
         generator = np.random.default_rng(seed)

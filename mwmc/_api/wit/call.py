@@ -56,7 +56,10 @@ def coefficient(
     mapping = wavelet_mapping(level, kappa, wavelet, scaling)
     sample = read_sample({"x": x, "y": y}, data, nan_policy, backend)
     columns = [single_column(sample, role, "coefficient") for role in XY]
-    with running(columns[0].values, sample.n, workers, progress) as execution:
+    with (
+        running(columns[0].values, sample.n, workers, progress) as execution,
+        execution.sharing_blas(),
+    ):
         of_x, of_y = _scaled(columns, scaling, execution)
         return float(np.abs(wavelet_correlations(of_x, of_y, mapping, execution)).max())
 
@@ -136,7 +139,10 @@ def wit(
     columns = [single_column(sample, role, "wit") for role in XY]
     if regression is not None:
         columns = [residuals(c, sample.variables["given"], regression, seed) for c in columns]
-    with running(columns[0].values, max(sample.n, n_resamples), workers, progress) as execution:
+    with (
+        running(columns[0].values, max(sample.n, n_resamples), workers, progress) as execution,
+        execution.sharing_blas(),
+    ):
         of_x, of_y = _scaled(columns, scaling, execution)
         generator = np.random.default_rng(seed)
         null = permuted_coefficients(of_x, of_y, mapping, n_resamples, generator, execution)
