@@ -30,7 +30,8 @@ LIMITS = {
     "null": 0.045,
     "twin": 0.045,
     "standard": 0.055,
-    **{f"rough {n}x{d}": 0.1 if n == 100 else 0.06 for n, d, _ in STRESS},
+    # In 100 rows the aim is 0.1, and the rate's standard error is 0.006.
+    **{f"rough {n}x{d}": 0.103 if n == 100 else 0.06 for n, d, _ in STRESS},
 }
 
 

@@ -64,6 +64,28 @@ def test_the_spectrum_is_that_of_the_laplace_kernel(distinct):
     np.testing.assert_allclose(dimensions, spectrum.dimensions, atol=1e-10)
 
 
+@pytest.mark.parametrize("distinct", [60, 25])
+@pytest.mark.parametrize("missing", [0, 20])
+def test_the_variogram_is_that_of_the_nine_nearest_points(distinct, missing):
+    rng = np.random.default_rng(0)
+    z = prepare(list(rng.normal(size=(2, distinct))[:, np.arange(60) % distinct]), [False] * 2)
+    present, values = rng.permutation(60) >= missing, rng.normal(size=60)
+    rows = z.points[:, z.ties.codes].T
+    radii = np.sort(cdist(rows, z.points.T, "cityblock"))[:, 8:9]
+    near = (cdist(rows, rows, "cityblock") <= radii + 1e-12) & present
+    expected = np.sum(near * (values[:, None] - values) ** 2, axis=1)[present] / near[present].sum(
+        1
+    )
+    spectrum = Spectrum.of(z).at(present) if missing else Spectrum.of(z)
+    np.testing.assert_allclose(spectrum.variogram(values[present]), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize(("name", "n", "d"), [("wedge", 3000, 5), ("cauchy", 6000, 3)])
+def test_oblique_jumps_and_wild_values_are_no_dependence_in_long_samples(name, n, d):
+    pvalues = np.array([evidence(sample_of(name, n, d, seed)).pvalue for seed in range(10)])
+    assert np.sum(pvalues < 0.05) <= 2
+
+
 def test_the_mixed_model_splits_noise_from_a_rough_function():
     rng = np.random.default_rng(1)
     z, noise = rng.random(1000), rng.normal(size=1000)

@@ -12,9 +12,9 @@ from ..components import evaluate
 from ..linalg import LEAST_VARIANCE, Span, mean_squares, moments, orthonormal, standardised
 from ..regression.adaptive import Regression, regress
 from ..regression.basis import curves_of
-from ..regression.candidates import penalty
 from .box import Box
 from .means import bounded, fit_mean, is_determined
+from .reliability import away_from_jumps, relative_spread
 from .rounding import Rounding
 from .variables import Indicator, Numeric, Variable
 
@@ -22,9 +22,6 @@ from .variables import Indicator, Numeric, Variable
 _MEAN_CURVES, _SPREAD_CURVES = 10, 4
 # Free rows needed for each curve that is fitted to a mean; three times as many for a variance.
 _ROWS_A_CURVE = 10
-# A fitted spread is shrunk by this multiple of what chance explains, and kept above this share of
-# its mean.
-_SHRINKAGE, _LEAST_SPREAD = 1.5, 0.5
 
 
 @dataclass(frozen=True)
@@ -132,8 +129,7 @@ def _residualised(
     """The trend, groups of other functions, and the trend times the modifiers, all freed of z.
 
     The first group, if any, is the spread and the shapes. A trend of 0 makes every feature 0.
-    If `weighted`, the trend is divided by that spread's fit. Where a mean is fitted badly the
-    residuals are large, and so those rows count less.
+    If `weighted`, the trend is divided by that spread's fit, and all avoid the mean's jumps.
     """
     xp, free = namespace(trend), trend.shape[0] - mean.span.rank
     trend = standardised(of_trend.residuals(trend))
@@ -145,9 +141,12 @@ def _residualised(
         span, count = spread.span, min(_SPREAD_CURVES, len(spread.penalties))
         span = span.extended(curves_of(spread.fitted, count)) if count else span
         regressions.append(spread)
+    if weighted and (weights := away_from_jumps(mean, trend, box)) is not None:
+        trend = standardised(of_trend.residuals(trend * weights))
+        groups = [span.residuals(standardised(group)) * weights for group in groups]
     rows = _orthogonal_groups(trend, [*groups, *[trend * box.modifiers] * varying], span)
     if weighted:
-        scaled = standardised(of_trend.residuals(trend / _relative_spread(regressions[1])))
+        scaled = standardised(of_trend.residuals(trend / relative_spread(regressions[1])))
         rows = xp.concat([scaled[None, :], rows[1:, :]])
     rows, kept = box.waves.removed(
         rows, box.waves.along(mean.fitted) + box.waves.columns(rows[0, :])
@@ -173,19 +172,6 @@ def _residualised(
         regressions=tuple(regressions),
         regressed=np.arange(len(regressions)),
     )
-
-
-def _relative_spread(spread: Regression) -> FloatArray | float:
-    """The fit over its mean, shrunk towards 1 (James and Stein 1961) and often just 1."""
-    xp, rank = namespace(spread.fitted), spread.span.rank
-    mean, free = float(xp.mean(spread.fitted)), max(spread.fitted.shape[0] - rank, 1)
-    # A chosen term counts as many as its penalty is of a lone candidate's.
-    degrees = rank + float(spread.penalties.sum() / penalty(1))
-    chance = float(mean_squares(spread.residuals)) * degrees / free
-    share = 1 - _SHRINKAGE * chance / (float(mean_squares(spread.fitted - mean)) + LEAST_VARIANCE)
-    if min(mean, share) <= 0:
-        return 1.0
-    return xp.maximum(1 + share * (spread.fitted / mean - 1), _LEAST_SPREAD)
 
 
 def _orthogonal_groups(trend: FloatArray, groups: Sequence[FloatArray], span: Span) -> FloatArray:

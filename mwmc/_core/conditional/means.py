@@ -7,7 +7,7 @@ from ..bases.ranks import mid_ranks
 from ..bases.scaling import robustly_standardised
 from ..groups import count_distinct
 from ..linalg import centred, mean_squares, standardised
-from ..regression.adaptive import Regression, regress
+from ..regression.adaptive import Regression, huber, regress
 from ..regression.basis import TIED_WITHIN
 from ..regression.design import Design
 from .box import Box
@@ -34,15 +34,20 @@ def fit_mean(
     def linear_fit(each: FloatArray) -> tuple[float, float]:
         """Its disorder, and the share of the variance that it leaves."""
         rest = design.linear.exact_residuals(each)
-        return disorder(each - rest), float(mean_squares(rest) / mean_squares(centred(each)))
+        # A few wild values would throw least squares off a line that fits all the others.
+        target, residuals = huber(each, rest, design.linear)
+        left = mean_squares(residuals) / mean_squares(centred(target))
+        return disorder(target - residuals), float(left)
 
     (of_values, values_left), (of_scores, scores_left) = (
         linear_fit(values),
         linear_fit(normal_scores),
     )
-    # Scores carry the sampling error of ranks, whose variance is about n / 6. A line can put a very
-    # skewed column in order and still fit it badly.
-    if of_values <= of_scores + n / 6 and values_left <= 2 * scores_left:
+    # Scores carry the sampling error of ranks, whose variance is about n / 6. Disorders within
+    # 1 / √n of each other are a tie, which the variance settles.
+    margin = n / 6 + of_scores * n**-0.5 * (values_left <= scores_left)
+    # A line can put a very skewed column in order and still fit it badly.
+    if of_values <= of_scores + margin and values_left <= 2 * scores_left:
         return regress(values, design, robust=True), False
     scored = regress(normal_scores, design, robust=True)
     if _left(scored, centred(normal_scores)) > _CLOSE_FIT:

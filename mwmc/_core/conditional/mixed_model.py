@@ -8,6 +8,7 @@ that variance removes the function as well as is possible.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from ..arrays import (
 )
 from ..groups import Groups, indicators
 from ..linalg import LEAST_VARIANCE, Span
+from ..regression.basis import TIED_WITHIN
 from ..regression.confounders import Confounders, k_d_tree
 from .gaps import Gaps
 
@@ -42,6 +44,8 @@ _PRIOR[0] = _PRIOR[1:].sum()
 _BANDS_AN_OCTAVE, _LEAST_EIGENVALUE = 4, 0.1 / _RATIOS[-1]
 # Rounds of predicting missing values and fitting the variances again.
 _IMPUTATIONS = 4
+# So many points of a leaf are near a point, with itself.
+_NEAR = 9
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,8 @@ class Spectrum:
     leaves, places, vectors
         Each leaf's points; each point's place among those; and each leaf's eigenvectors, as weights
         on the points' sums. A short leaf is padded by a point of weight 0.
+    kernel
+        Between the points of each leaf, and 0 to the padding.
     bands
         For each band of equal λ, a row with a 1 for each of its coordinates. Deviations of rows
         from the mean of their point are the last coordinates, with λ = 0.
@@ -87,6 +93,7 @@ class Spectrum:
     leaves: IntArray
     places: IntArray
     vectors: FloatArray
+    kernel: FloatArray
     bands: FloatArray
     eigenvalues: Floats
     dimensions: Floats
@@ -109,7 +116,8 @@ class Spectrum:
             # Categories are as far apart as the values of a two-valued column.
             exponents -= gaps if j < z.numeric.shape[0] else xp.sign(gaps) * (_DECAY / z.width / 2)
         roots = to_device(np.sqrt(to_host(ties.sizes)[members] * filled), points)
-        values, vectors = xp.linalg.eigh(xp.exp(exponents) * roots[:, :, None] * roots[:, None, :])
+        kernel = xp.exp(exponents) * as_floats(roots > 0)[:, None, :]
+        values, vectors = xp.linalg.eigh(kernel * roots[:, :, None] * roots[:, None, :])
         vectors *= as_floats(roots > 0)[:, :, None]
         eigenvalues = xp.maximum(xp.reshape(values, (-1,)), 0.0)
         dimensions = xp.reshape(xp.sum(vectors * vectors, axis=1), (-1,))
@@ -122,7 +130,7 @@ class Spectrum:
         bands = indicators(to_device(codes, points), len(rounded))
         places = np.flatnonzero(filled)[np.argsort(members[filled])]
         leaves, at = to_device(members, points), to_device(places, points)
-        return cls(ties, leaves, at, vectors, bands, rounded, to_host(bands @ dimensions))
+        return cls(ties, leaves, at, vectors, kernel, bands, rounded, to_host(bands @ dimensions))
 
     def at(self, present: BoolArray) -> "Spectrum":
         """For a variable that has only these rows."""
@@ -164,6 +172,23 @@ class Spectrum:
         means, deviations = ties.means_and_deviations(rows)
         by_leaf = xp.take(means * ties.sizes, points, axis=1)
         return xp.concat([_rotated(by_leaf, self.vectors), deviations], axis=1)
+
+    def variogram(self, values: FloatArray) -> FloatArray:
+        """At each row, the mean squared difference from the values in the near rows."""
+        xp, ties = namespace(values), self.ties
+        powers = xp.stack([xp.ones_like(values), values, values * values])
+        sums = ties.sums(self.gaps.filled(powers) if self.gaps else powers)
+        near = _rotated(xp.take(sums, xp.reshape(self.leaves, (-1,)), axis=1), self._near.mT)
+        near = ties.at_rows(xp.take(near, self.places, axis=1))
+        if self.gaps:
+            near = xp.take(near, xp.nonzero(self.gaps.present)[0], axis=1)
+        return (near[2, :] - 2 * values * near[1, :]) / near[0, :] + powers[2, :]
+
+    @cached_property
+    def _near(self) -> FloatArray:
+        xp, last = namespace(self.kernel), max(self.kernel.shape[-1] - _NEAR, 0)
+        least = xp.sort(self.kernel, axis=-1, stable=False)[..., last : last + 1]
+        return as_floats(self.kernel > least * (1 - TIED_WITHIN))
 
     def _functions(self, coordinates: FloatArray) -> FloatArray:
         """The inverse of `coordinates`."""

@@ -62,7 +62,7 @@ def regress(
     rest = first.exact_residuals(values)
 
     def refitted(residuals: FloatArray, span: Span) -> tuple[FloatArray, FloatArray]:
-        return _huber(rest, residuals, span) if robust else (rest, residuals)
+        return huber(rest, residuals, span) if robust else (rest, residuals)
 
     target, residuals = refitted(rest, span)
     terms, freedom = Terms.of(design.mains[:0, :], np.empty(0)), n - first.rank
@@ -188,7 +188,7 @@ def _promising(kinds: list[Terms], residuals: FloatArray, span: Span) -> tuple[T
     return new.at(kept), charged[kept]
 
 
-def _huber(values: FloatArray, residuals: FloatArray, span: Span) -> tuple[FloatArray, FloatArray]:
+def huber(values: FloatArray, residuals: FloatArray, span: Span) -> tuple[FloatArray, FloatArray]:
     """Huber's pseudo-observations (the fit plus winsorised residuals), and their own residuals.
 
     Three steps from the least-squares `residuals` are close enough to convergence.
