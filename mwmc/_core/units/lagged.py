@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.fft import next_fast_len
 
-from ..arrays import FloatArray, Floats, Indices, namespace, to_device, to_host
+from ..arrays import FloatArray, Floats, Indices, dots, namespace, to_device, to_host
 from ..execution import Execution, spans
 from .features import Pairing, whitening
 from .jackknife import Sums
@@ -35,7 +36,7 @@ def lagged_sums(
     if not responses:
         return {}
     xp, (size, n), spectrum = namespace(predictor), predictor.shape, _spectrum(predictor)
-    covariances = {key: _bartlett(spectrum, _spectrum(v.rows)) / n for key, v in responses.items()}
+    covariances = {key: _bartlett(spectrum, v.power) / n for key, v in responses.items()}
     found: dict[Pairing, list[Sums]] = {key: [] for key in responses}
     count = next(iter(responses.values())).blocks.shape[1]
     for a, b in spans(len(places), execution.chunk // predictor.size):
@@ -66,21 +67,26 @@ class Whitened:
         squares, cubes = xp.vecdot(blocks, blocks), xp.vecdot(rows * rows, rows)
         return cls(weights, rows, blocks, to_host(squares), to_host(cubes))
 
+    @cached_property
+    def power(self) -> FloatArray:
+        """The rows' power spectra, summed."""
+        xp, spectrum = namespace(self.rows), _spectrum(self.rows)
+        return xp.sum(spectrum * xp.conj(spectrum), axis=0)
+
 
 def _spectrum(rows: FloatArray) -> FloatArray:
     """The Fourier transform, padded so that the series' ends do not meet."""
     return namespace(rows).fft.rfft(rows, n=2 * next_fast_len(rows.shape[1], real=True))
 
 
-def _bartlett(u: FloatArray, v: FloatArray) -> Floats:
-    """From two spectra, n times the covariance of Σ uv if the series are independent.
+def _bartlett(u: FloatArray, power: FloatArray) -> Floats:
+    """From u's spectrum and v's `power`, n times the covariance of Σ uv under independence.
 
     It is Bartlett's (1935) n² Σ γᵤ(h) γᵥ(h), summed over the features v. A trend or a cycle that
     the fits missed raises it as much as it raises the squared products.
     """
     xp = namespace(u)
-    weighted = u * xp.sum(v * xp.conj(v), axis=0)
-    return to_host(xp.real(weighted @ xp.conj(u).mT)) / (u.shape[1] - 1)
+    return to_host(xp.real(dots(u * power, xp.conj(u)))) / (u.shape[1] - 1)
 
 
 def _sums(u: Whitened, v: Whitened, covariance: Floats, freedom: int) -> Sums:

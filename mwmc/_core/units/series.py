@@ -4,6 +4,7 @@ A series less its fit on its own past is uncorrelated over time, so blocks of ti
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -53,9 +54,14 @@ class Series:
 
     def before(self, rows: Indices, lags: Indices | int) -> Indices:
         """The last rows that are at least so many steps earlier, or else the first."""
-        wanted = self.times[rows] - np.asarray(lags)[..., None]
-        places: Indices = np.searchsorted(self.times, wanted, side="right") - 1
-        return np.maximum(places, 0)
+        wanted = self.times[rows] - self.times[0] - np.asarray(lags)[..., None]
+        places: Indices = self._latest[np.maximum(wanted, 0)]
+        return places
+
+    @cached_property
+    def _latest(self) -> Indices:
+        """The last row up to each time since the first."""
+        return np.arange(len(self.times)).repeat(np.diff(self.times, append=self.times[-1] + 1))
 
 
 @dataclass(frozen=True)
