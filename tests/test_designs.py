@@ -51,7 +51,8 @@ def test_the_working_variance_of_series_is_the_sum_over_all_shifts():
     u, v = ar(np.random.default_rng(0).normal(size=(2, 37)))
     u, v = u - u.mean(), v - v.mean()
     expected = np.sum(np.correlate(u, v, "full") ** 2)
-    assert _bartlett(_spectrum(u[None]), _spectrum(v[None])) == pytest.approx(expected, rel=1e-3)
+    power = np.abs(_spectrum(v[None])[0]) ** 2
+    assert _bartlett(_spectrum(u[None]), power) == pytest.approx(expected, rel=1e-3)
 
 
 def test_clusters_hold_the_level():
