@@ -42,7 +42,9 @@ PATHS = [(name, 211) for name in calls(np.asarray, 9)] + [("wit", 70_001), ("def
 
 
 def assert_same(result, expected):
-    assert result.pvalue == expected.pvalue
+    # A count of permutations is equal. A formula has the rounding of each backend's sums.
+    rounding = 0 if len(expected.null_distribution) else 1e-12
+    assert result.pvalue == pytest.approx(expected.pvalue, rel=rounding, abs=0)
     assert result.statistic == pytest.approx(expected.statistic, abs=1e-7)
     np.testing.assert_allclose(result.null_distribution, expected.null_distribution, atol=1e-6)
     np.testing.assert_allclose(result.level_coefficients, expected.level_coefficients, atol=1e-8)
