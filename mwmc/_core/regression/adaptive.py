@@ -87,10 +87,8 @@ def regress(
             new.append(candidates.curves(fit, design, penalty(1)))
         if thorough and turn < _PURSUIT_ROUNDS:
             ridge = added_ridge(fit, residuals, span, design) if pursuing else []
-            new, pursuing = (
-                new + ridge + multiplied_ridge(fit, residuals, span, design),
-                bool(ridge),
-            )
+            new += ridge + multiplied_ridge(fit, residuals, span, design)
+            pursuing = bool(ridge)
         promising, their_charges = _promising(new, residuals, span)
         if not len(promising):
             break

@@ -215,9 +215,8 @@ class Model:
             shared = dots(rows, new)
             left -= to_host(xp.vecdot(shared, shared))
             residuals = unit_rows(model.rest(weighted))
-            explained = to_host(dots(residuals, rows)) ** 2 / np.where(
-                left > least, n * left, np.inf
-            )
+            squares = np.where(left > least, n * left, np.inf)
+            explained = to_host(dots(residuals, rows)) ** 2 / squares
             gains = -freedom * np.log1p(-np.minimum(explained, 1 - LEAST_VARIANCE))
             targets, gains = gains.argmax(axis=0), gains.max(axis=0)
             if not len(paying := np.flatnonzero(gains > penalties)):
